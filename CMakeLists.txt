@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(Engram VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Online forecasts and anomaly alerts from Hierarchical Temporal Memory")
+
+option(ENGRAM_BUILD_TESTS "Build the tests and benchmarks" ON)
+option(ENGRAM_CORE_ONLY "Build the learning library alone, without gRPC or storage" OFF)
+
+include(cmake/Compiler.cmake)
+
+find_package(absl CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(core)
+if(NOT ENGRAM_CORE_ONLY)
+  add_subdirectory(proto)
+  add_subdirectory(client)
+  add_subdirectory(server)
+endif()
+
+if(ENGRAM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

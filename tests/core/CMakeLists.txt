@@ -1,0 +1,3 @@
+find_package(hwy CONFIG REQUIRED)
+
+engram_add_tests(core_tests engram_core hwy::hwy)
