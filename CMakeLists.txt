@@ -4,6 +4,8 @@ project(Engram VERSION 0.1.0 LANGUAGES C CXX
 
 option(ENGRAM_BUILD_TESTS "Build the tests and benchmarks" ON)
 option(ENGRAM_CORE_ONLY "Build the learning library alone, without gRPC or storage" OFF)
+option(ENGRAM_FUZZ "Build the libFuzzer programs (needs Clang)" OFF)
+set(ENGRAM_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 include(cmake/Compiler.cmake)
 
@@ -19,5 +21,6 @@ endif()
 
 if(ENGRAM_BUILD_TESTS)
   enable_testing()
+  include(cmake/Fuzz.cmake)
   add_subdirectory(tests)
 endif()
