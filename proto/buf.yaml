@@ -1,0 +1,13 @@
+version: v2
+lint:
+  use:
+    - STANDARD
+  except:
+    # Google's API guidelines have Create, Get and Update return the resource itself, and Observe
+    # shares its messages with ObserveStream so that a client can switch between them.
+    - RPC_REQUEST_RESPONSE_UNIQUE
+    - RPC_REQUEST_STANDARD_NAME
+    - RPC_RESPONSE_STANDARD_NAME
+  ignore:
+    # Prometheus fixes the package name and enum values of remote write.
+    - prometheus
