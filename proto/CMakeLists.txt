@@ -39,5 +39,5 @@ engram_proto_library(engram_proto_grpc GRPC
   engram/v1/model_service.proto engram/v1/prediction_service.proto)
 target_link_libraries(engram_proto_grpc PUBLIC engram_proto gRPC::grpc++)
 
-add_library(engram_convert STATIC convert.cc rules.cc)
+add_library(engram_convert STATIC convert.cc rules.cc transport.cc)
 target_link_libraries(engram_convert PUBLIC engram_core engram_proto)

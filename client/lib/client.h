@@ -14,10 +14,9 @@
 #include "core/model/point.h"
 #include "engram/v1/model_service.pb.h"
 #include "engram/v1/prediction_service.pb.h"
+#include "proto/transport.h"
 
 namespace engram {
-
-inline constexpr std::string_view kDefaultServer = "127.0.0.1:50051";
 
 struct ClientOptions {
   // Each is HOST:PORT. When one fails, the next is tried.
