@@ -3,6 +3,10 @@
 set(assets
   chart.css=chart.css
   chart.js=chart.js
+  icon.svg=icon.svg
+  page.css=page.css
+  page.html=page.html
+  page.js=page.js
   uplot.css=third_party/uplot/uPlot.min.css
   uplot.js=third_party/uplot/uPlot.iife.min.js)
 

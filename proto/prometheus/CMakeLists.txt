@@ -1,0 +1,1 @@
+engram_proto_library(engram_remote_write_proto prometheus/remote_write.proto)
