@@ -42,3 +42,5 @@ target_link_libraries(engram_proto_grpc PUBLIC engram_proto gRPC::grpc++)
 add_library(engram_convert STATIC convert.cc rules.cc transport.cc)
 target_link_libraries(engram_convert PUBLIC engram_core engram_proto)
 add_subdirectory(prometheus)
+
+add_subdirectory(engram/storage)

@@ -1,1 +1,3 @@
 add_subdirectory(security)
+add_subdirectory(storage)
+add_subdirectory(runtime)

@@ -61,19 +61,24 @@ class RecentPeak {
 
 // What stays in memory of a model that is on disk.
 struct ModelSummary {
-  std::shared_ptr<const Labels> labels;  // Never null.
+  std::shared_ptr<const Labels> labels;  // Never null for a model that exists.
   bool counter = false;
   Micros idle_expiry = 0;  // Zero for never.
   uint64_t uid = 0;
   int64_t offset = 0;
   int64_t memory_bytes = 0;
   Micros active_time = 0;  // By the server's clock, when it was made or last took a point.
+  Micros alert_time = 0;   // By the same clock, its latest alert on this node, or zero.
   absl::Status damage;
 
   ModelStats stats;
   std::vector<Forecast> forecasts;
   // Of the latest point that was `ok`. The value is NaN for a category, and a counter's rate.
   double value = std::numeric_limits<double>::quiet_NaN();
+  // What had been forecast for it at the shortest horizon, with the widest interval, or NaN.
+  double expected = std::numeric_limits<double>::quiet_NaN();
+  double lower = std::numeric_limits<double>::quiet_NaN();
+  double upper = std::numeric_limits<double>::quiet_NaN();
   double anomaly_score = 0;
   double raw_anomaly = 0;
   RecentPeak peak;

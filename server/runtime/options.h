@@ -30,7 +30,7 @@ struct RuntimeOptions {
   int64_t snapshot_points = 32'768;
 
   // How often idle models are expired, and catalogue entries brought up to date.
-  absl::Duration sweep_interval = absl::Seconds(1);
+  absl::Duration sweep_interval = absl::Seconds(2);
 };
 
 }  // namespace engram

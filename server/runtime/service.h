@@ -37,8 +37,7 @@ class Service {
                            Reply<v1::ExportModelResponse> reply) = 0;
   virtual void ImportModel(v1::ImportModelRequest request, Reply<v1::Model> reply) = 0;
 
-  // Each batch has its own status. The call itself fails only if the request is past a limit, or
-  // the server has no room for it now.
+  // Each batch has its own status. The call itself fails only if the request is past a limit.
   virtual void Observe(v1::ObserveRequest request, Reply<v1::ObserveResponse> reply) = 0;
 
   virtual void Forecast(v1::ForecastRequest request, Reply<v1::ForecastResponse> reply) = 0;

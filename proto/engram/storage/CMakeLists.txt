@@ -1,0 +1,2 @@
+engram_proto_library(engram_storage_proto engram/storage/records.proto)
+target_link_libraries(engram_storage_proto PUBLIC engram_proto)

@@ -1,0 +1,11 @@
+find_package(spdlog CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(engram_runtime STATIC ${sources})
+target_link_libraries(engram_runtime
+  PUBLIC engram_convert engram_core engram_proto engram_storage
+  PRIVATE engram_storage_proto absl::btree absl::flat_hash_map PkgConfig::xxhash spdlog::spdlog
+          Threads::Threads)
+# Each of these small files would otherwise parse the same large protobuf headers.
+set_target_properties(engram_runtime PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)

@@ -1,0 +1,36 @@
+// Goes round the models, a few shards at a time, to expire the idle ones and to bring catalogue
+// entries up to date.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "absl/time/time.h"
+#include "server/runtime/counters.h"
+#include "server/runtime/registry.h"
+#include "server/runtime/scheduler.h"
+
+namespace engram {
+
+class Sweeper {
+ public:
+  // `interval` is the time for a round.
+  Sweeper(const Registry& registry, Scheduler& scheduler, const Counters& counters,
+          absl::Duration interval);
+  ~Sweeper();
+
+ private:
+  void Work(absl::Duration interval);
+  void Sweep(Shard& shard);
+
+  const Registry& registry_;
+  Scheduler& scheduler_;
+  const Counters& counters_;
+  std::mutex mutex_;
+  std::condition_variable stop_;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace engram
