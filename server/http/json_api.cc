@@ -1,5 +1,6 @@
 #include "server/http/json_api.h"
 
+#include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/text_format.h>
 #include <google/protobuf/util/json_util.h>
 
@@ -18,7 +19,7 @@ std::string ToJson(const pb::Message& message) {
   pb::util::JsonPrintOptions options;
   options.always_print_primitive_fields = true;  // A forecast of zero is still a forecast.
   std::string json;
-  pb::util::MessageToJsonString(message, &json, options).IgnoreError();
+  pb::util::MessageToJsonString(message, &json, options);
   return json + '\n';
 }
 
