@@ -124,13 +124,11 @@
     const timed = points.every((point) => point.time);
     const place = (item) => (timed ? seconds(item.time) : +item.index);
     // What was forecast for each past point, then what is forecast for the times to come.
-    const band = [
-      ...points.filter((point) => point.forecast !== undefined)
-        .map((point) => ({...point, at: place(point), value: point.forecast})),
-      ...forecasts.filter(({intervals}) => intervals.length && points.length).map((forecast) => ({
-        ...forecast.intervals.at(-1), value: forecast.value,
-        at: place({time: forecast.time, index: +points.at(-1).index + forecast.horizon})})),
-    ];
+    const ahead = ({time, horizon}) => place({time, index: +points.at(-1)?.index + horizon});
+    const band = [...points.map((point) => [point.forecast, place(point)]),
+                  ...forecasts.map((forecast) => [forecast, ahead(forecast)])]
+      .filter(([forecast]) => forecast?.intervals.length)
+      .map(([{value, intervals}, at]) => ({at, value, ...intervals.at(-1)}));
     const column = (items, key) => items.map((item) => item[key] ?? null);
     return {
       name: config.fields[0].name,

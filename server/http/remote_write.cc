@@ -125,10 +125,8 @@ absl::Status SeriesFeeder::Send(bool create) {
   for (int i = 0; i < response->batches_size(); ++i) {
     if (!response->batches(i).has_error()) continue;
     const absl::Status error = FromProto(response->batches(i).error());
-    // At creation, exhaustion is the cap on models. Retrying that would hold up every other series.
-    if (absl::IsUnavailable(error) || (absl::IsResourceExhausted(error) && !create)) {
-      return absl::UnavailableError(error.message());
-    }
+    // Retrying anything else, such as the cap on models, would hold up every other series.
+    if (absl::IsUnavailable(error)) return error;
     if (absl::IsNotFound(error) && !create) {
       pending_.push_back(std::move(sent[i]));
     } else {
