@@ -1,5 +1,6 @@
 #include "server/runtime/history.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -20,6 +21,8 @@ void History::Add(std::optional<Micros> time, double value, const Result& result
     const Interval& widest = forecast.intervals.back();
     step.has_forecast = std::isfinite(forecast.value + widest.lower + widest.upper);
     if (step.has_forecast) {
+      step.has_target = forecast.time.has_value();
+      step.target = std::clamp(forecast.time.value_or(0), kEarliestTime, kLatestTime);
       step.forecast = forecast.value;
       step.lower = widest.lower;
       step.upper = widest.upper;
@@ -41,14 +44,13 @@ void History::Describe(int64_t points, v1::GetHistoryResponse* out) const {
     point->set_alert(step.alert);
     if (step.timed) ToProto(step.time, point->mutable_time());
     if (step.has_value) point->set_value(step.value);
-    if (const Step* earlier = ForecastFor(i)) {
-      ToProto(Forecast{.horizon = static_cast<int>(horizon_),
-                       .time = std::nullopt,
-                       .value = earlier->forecast,
-                       .intervals = {{coverage_, earlier->lower, earlier->upper}},
-                       .categories = {}},
-              point->mutable_forecast());
-    }
+    if (!step.has_forecast) continue;
+    Forecast forecast;
+    forecast.horizon = static_cast<int>(horizon_);
+    if (step.has_target) forecast.time = step.target;
+    forecast.value = step.forecast;
+    forecast.intervals = {{coverage_, step.lower, step.upper}};
+    ToProto(forecast, point->mutable_forecast());
   }
 }
 
@@ -76,8 +78,9 @@ void History::Persist(Archive& archive) {
 }
 
 void History::Step::Persist(Archive& archive) {
-  archive(time, value, forecast, lower, upper, score, timed, has_value, has_forecast, alert);
-  archive.Require(IsValidTime(time));
+  archive(time, value, target, forecast, lower, upper, score);
+  archive(timed, has_value, has_target, has_forecast, alert);
+  archive.Require(IsValidTime(time) && IsValidTime(target));
 }
 
 }  // namespace engram

@@ -1,4 +1,4 @@
-// A model's latest points with the forecasts made for them, for charts.
+// A model's latest points with the forecasts made at them, for charts.
 #pragma once
 
 #include <optional>
@@ -33,12 +33,14 @@ class History {
   struct Step {
     Micros time = 0;
     double value = 0;
-    double forecast = 0;  // Made at this step, for the one a horizon later.
+    Micros target = 0;
+    double forecast = 0;  // Made at this step, for the target.
     double lower = 0;
     double upper = 0;
     float score = 0;
     bool timed = false;
     bool has_value = false;
+    bool has_target = false;
     bool has_forecast = false;
     bool alert = false;
 
