@@ -41,6 +41,10 @@ target_link_libraries(engram_proto_grpc PUBLIC engram_proto gRPC::grpc++)
 
 add_library(engram_convert STATIC convert.cc rules.cc transport.cc)
 target_link_libraries(engram_convert PUBLIC engram_core engram_proto)
+
+add_library(engram_rpc STATIC rpc.cc)
+target_link_libraries(engram_rpc PUBLIC engram_convert engram_proto_grpc)
+
 add_subdirectory(prometheus)
 
 add_subdirectory(engram/storage)
