@@ -30,7 +30,7 @@ RegionConfig DefaultRegion() { return {}; }
 RegionConfig CompactRegion() {
   return {.pooler = {.columns = 256, .active_columns = 8},
           .temporal_memory = {.cells_per_column = 2,
-                              .segments = 224,
+                              .segments = 192,
                               .segments_per_cell = 3,
                               .synapses_per_segment = 8,
                               .new_synapses = 6,

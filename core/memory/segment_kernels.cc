@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
+#include <type_traits>
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -9,13 +11,12 @@
 #include "hwy/foreach_target.h"
 #include "hwy/highway.h"
 #include "core/memory/mask_bits-inl.h"
+#include "core/memory/synapse_lookup-inl.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
 namespace engram::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 // Calls `f` with a row's width as a compile-time constant, so that loops over a row unroll.
 template <class F>
@@ -48,58 +49,72 @@ HWY_INLINE uint32_t Holding(const T* row, T value) {
   return bits;
 }
 
-template <size_t kWidth>
-HWY_INLINE size_t MatchOne(const MatchQuery& query, Segment segment, Match* matches) {
-  const uint16_t* sources = query.table.sources(segment);
-  uint32_t active = 0;
-#pragma GCC unroll 32
-  for (size_t i = 0; i < kWidth; ++i) active |= uint32_t{query.cells.active(sources[i])} << i;
-  if (std::popcount(active) < query.least_active) return 0;
-  const Permanence* permanences = query.table.permanences(segment);
-  active &= AtLeast<kWidth>(permanences, 1);
-  if (std::popcount(active) < query.least_active) return 0;
-  const uint32_t connected = active & AtLeast<kWidth>(permanences, query.connected);
-  *matches = {segment, active, static_cast<uint8_t>(std::popcount(active)),
-              static_cast<uint8_t>(std::popcount(connected))};
-  return 1;
+// Matches the `count` segments that `segment_at` gives. Most fall out on their sources alone, so
+// their permanences are never fetched. Neither pass branches on what it finds.
+template <class SegmentAt>
+HWY_INLINE size_t MatchSegments(const MatchQuery& query, size_t count, SegmentAt segment_at,
+                                Match* HWY_RESTRICT matches) {
+  const SegmentTable& table = query.table;
+  const int least = query.least_active;
+  size_t found = 0;
+  WithWidth(table.width(), [&](auto width) HWY_ATTR {
+    size_t likely = 0;
+    WithLookup<width>(query.cells, &query.index, table.cell_bits(),
+                      [&](const auto& lookup) HWY_ATTR {
+                        const uint16_t* sources = table.sources(0);
+                        for (size_t i = 0; i < count; ++i) {
+                          const Segment segment = segment_at(i);
+                          const uint32_t active = lookup.Active(sources + segment * width);
+                          matches[likely].segment = segment;
+                          matches[likely].active = active;
+                          likely += std::popcount(active) >= least ? 1 : 0;
+                        }
+                      });
+    const Permanence* permanences = table.permanences(0);
+    const Permanence threshold = query.connected;
+    for (size_t i = 0; i < likely; ++i) {
+      const Segment segment = matches[i].segment;
+      const Permanence* row = permanences + segment * width;
+      const uint32_t active = matches[i].active & AtLeast<width>(row, 1);
+      const uint32_t connected = active & AtLeast<width>(row, threshold);
+      matches[found] = {segment, active, table.cell(segment),
+                        static_cast<uint8_t>(std::popcount(active)),
+                        static_cast<uint8_t>(std::popcount(connected))};
+      found += std::popcount(active) >= least ? 1 : 0;
+    }
+  });
+  return found;
 }
 
 size_t MatchColumns(const MatchQuery& query, SdrView columns, Segment* queue, Match* matches) {
-  // Walking all the lists abreast, without branches, lets their loads overlap.
+  // One long loop keeps more loads in flight than a short one for each column.
   size_t count = 0;
-  const auto enqueue = [&](Segment segment) {
-    queue[count] = segment;
-    count += segment != kNoSegment ? 1 : 0;
-  };
-  for (const uint16_t column : columns) enqueue(query.table.first(column));
-  for (size_t i = 0; i < count; ++i) enqueue(query.table.next(queue[i]));
-  size_t found = 0;
-  WithWidth(query.table.width(), [&](auto width) HWY_ATTR {
-    for (size_t i = 0; i < count; ++i) found += MatchOne<width>(query, queue[i], matches + found);
-  });
-  return found;
+  for (const uint16_t column : columns) {
+    const std::span<const Segment> list = query.table.InColumn(column);
+    for (size_t i = 0; i < list.size(); i += SegmentLists::kChunk) {
+      std::memcpy(queue + count + i, &list[i], SegmentLists::kChunk * sizeof(Segment));
+    }
+    count += list.size();
+  }
+  return MatchSegments(
+      query, count, [queue](size_t i) { return queue[i]; }, matches);
 }
 
 size_t MatchRange(const MatchQuery& query, Segment begin, Segment end, Match* matches) {
-  size_t found = 0;
-  WithWidth(query.table.width(), [&](auto width) HWY_ATTR {
-    for (Segment s = begin; s < end; ++s) found += MatchOne<width>(query, s, matches + found);
-  });
-  return found;
+  const auto segment_at = [begin](size_t i) { return static_cast<Segment>(begin + i); };
+  return MatchSegments(query, end - begin, segment_at, matches);
 }
 
-template <size_t kWidth>
-HWY_INLINE void Reinforce(const Lesson& lesson, const Match& match, SegmentTable& table) {
+template <class Lookup>
+HWY_INLINE void Reinforce(const Lesson& lesson, const Lookup& lookup, const Match& match,
+                          SegmentTable& table) {
+  constexpr size_t kWidth = Lookup::kWidth;
   const hn::CappedTag<Permanence, kWidth> d;
-  HWY_ALIGN Permanence source_rates[kWidth] = {};
+  HWY_ALIGN Permanence source_rates[kMaxSynapsesPerSegment] = {};
   Permanence rate = 0;
   if (lesson.rates != nullptr) {
-    const uint16_t* sources = table.sources(match.segment);
-    const int cell_bits = table.cell_bits();
-    rate = (*lesson.rates)[lesson.intensities[table.cell(match.segment) >> cell_bits]];
-    for (size_t i = 0; i < kWidth; ++i) {
-      source_rates[i] = (*lesson.rates)[lesson.previous_intensities[sources[i] >> cell_bits]];
-    }
+    rate = (*lesson.rates)[lesson.now.intensity(match.cell >> table.cell_bits())];
+    lookup.Rates(table.sources(match.segment), *lesson.rates, source_rates);
   }
   Permanence* permanences = table.permanences(match.segment);
   for (size_t i = 0; i < kWidth; i += hn::Lanes(d)) {
@@ -161,7 +176,10 @@ HWY_INLINE void Grow(const Lesson& lesson, const Match& match, SegmentTable& tab
 
 void AdaptSegments(const Lesson& lesson, std::span<const Match> matches, SegmentTable& table) {
   WithWidth(table.width(), [&](auto width) HWY_ATTR {
-    for (const Match& match : matches) Reinforce<width>(lesson, match, table);
+    WithLookup<width>(lesson.before, lesson.index, table.cell_bits(),
+                      [&](const auto& lookup) HWY_ATTR {
+                        for (const Match& match : matches) Reinforce(lesson, lookup, match, table);
+                      });
     for (const Match& match : matches) Grow<width>(lesson, match, table);
   });
 }

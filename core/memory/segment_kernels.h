@@ -17,7 +17,8 @@ namespace engram {
 // How a segment answers to the active cells.
 struct Match {
   Segment segment;
-  uint32_t active;    // The synapses from active cells.
+  uint32_t active;  // The synapses from active cells.
+  uint16_t cell;
   uint8_t count;      // How many those are.
   uint8_t connected;  // How many of them are connected: the sum in equation 7 of the HTM_AI paper.
 };
@@ -25,12 +26,13 @@ struct Match {
 struct MatchQuery {
   const SegmentTable& table;
   const CellActivity& cells;
-  int least_active;  // Segments with fewer active synapses are left out.
+  const ActivityIndex& index;  // Of `cells`.
+  int least_active;            // Segments with fewer active synapses are left out.
   Permanence connected;
 };
 
-// Writes the matches among the segments of `columns`, in no particular order, and returns their
-// number. `queue` is scratch. It and `matches` have room for those segments and one more.
+// Writes the matches among the segments of `columns`, column by column, and returns their number.
+// `queue` is scratch. It and `matches` have room for those segments, and `queue` for a chunk more.
 size_t MatchColumns(const MatchQuery& query, SdrView columns, Segment* queue, Match* matches);
 
 // The same among the segments in [begin, end).
@@ -43,8 +45,9 @@ struct Lesson {
 
   // When set, these replace the fixed amounts above.
   const IntensityRates* rates;
-  const Intensity* intensities;
-  const Intensity* previous_intensities;
+  const CellActivity& now;
+  const CellActivity& before;
+  const ActivityIndex* index;  // Of `before`, or null if inactive columns' intensities matter.
 
   // The cells to grow synapses to: the previous winners in random order, and then again, followed
   // by a row's width of padding. Each segment starts from its own place in the first copy.

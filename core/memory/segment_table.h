@@ -7,20 +7,20 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/base/archive.h"
 #include "core/memory/aligned_vector.h"
 #include "core/memory/permanence.h"
+#include "core/memory/segment_lists.h"
 #include "core/memory/temporal_memory_config.h"
 
 namespace engram {
 
-using Segment = uint32_t;
-inline constexpr Segment kNoSegment = UINT32_MAX;
 inline constexpr int kEvictionSample = 4;
 
-// A cell's number is its column, followed by this many bits for its place in the column.
+// Enough to number the cells of one column.
 inline int CellBits(const TemporalMemoryConfig& config) {
   return static_cast<int>(std::bit_width(static_cast<unsigned>(config.cells_per_column - 1)));
 }
@@ -48,27 +48,25 @@ class SegmentTable {
   // The number of segments on each cell of a column. 32 bytes are readable.
   const uint8_t* loads(int column) const { return &loads_[column << cell_bits_]; }
 
-  // A column's segments, in no particular order, ending in kNoSegment.
-  Segment first(int column) const { return first_[column]; }
-  Segment next(Segment segment) const { return next_[segment]; }
+  // In no particular order, which therefore must never affect a result.
+  std::span<const Segment> InColumn(int column) const { return lists_[column]; }
 
   // Rows of presynaptic cells and permanences. A place is empty while its permanence is 0 or less.
-  uint16_t* sources(Segment segment) { return &sources_[size_t{segment} * width_]; }
-  const uint16_t* sources(Segment segment) const { return &sources_[size_t{segment} * width_]; }
-  Permanence* permanences(Segment segment) { return &permanences_[size_t{segment} * width_]; }
-  const Permanence* permanences(Segment segment) const {
-    return &permanences_[size_t{segment} * width_];
+  uint16_t* sources(Segment s) { return sources_.data() + size_t{s} * width_; }
+  const uint16_t* sources(Segment s) const { return sources_.data() + size_t{s} * width_; }
+  Permanence* permanences(Segment s) { return permanences_.data() + size_t{s} * width_; }
+  const Permanence* permanences(Segment s) const {
+    return permanences_.data() + size_t{s} * width_;
   }
 
   void Persist(Archive& archive);
 
  private:
+  Segment Place(uint16_t cell);
   Segment Append();
   Segment StalestOn(uint16_t cell) const;
   Segment NextStale();
-  void Link(Segment segment);
-  void Unlink(Segment segment);
-  void Relink(Archive& archive);
+  void Restore(Archive& archive);
 
   size_t most_;
   int most_per_cell_;
@@ -83,8 +81,7 @@ class SegmentTable {
   AlignedVector<Permanence> permanences_;
 
   // These follow from `cells_`, and are not saved.
-  std::vector<Segment> first_;
-  std::vector<Segment> next_;
+  SegmentLists lists_;
   std::vector<uint8_t> loads_;
 };
 

@@ -29,21 +29,22 @@ class TemporalMemory {
   static size_t FullBytes(const TemporalMemoryConfig& config, int columns, int active_columns);
 
   // `intensities` has one for every column under the HTM_AI rule, and is otherwise ignored.
+  // In the served form, those of inactive columns must be 0.
   void Step(SdrView columns, std::span<const Intensity> intensities, bool learn);
 
   // Starts a new sequence: the next step has no context.
-  void Reset();
+  void Reset() { now_.Clear(); }
 
   // The share of the latest step's columns that were not predicted.
   double raw_anomaly() const { return raw_anomaly_; }
 
   // The cells that stand for the latest step in its context: the predicted ones, and one for each
   // other active column. All are below cell_count().
-  const Sdr& winner_cells() const { return now_.winners; }
+  const Sdr& winner_cells() const { return now_.winners(); }
   int cell_count() const { return columns_ << table_.cell_bits(); }
 
   // The winner cells and all those of bursting columns: equation 4.
-  void ActiveCells(Sdr& cells) const;
+  void ActiveCells(Sdr& cells) const { now_.ActiveCells(cells); }
 
   // The columns expected at the next step: equation 7. This looks at every segment.
   void PredictColumns(Sdr& columns) const;
@@ -53,24 +54,20 @@ class TemporalMemory {
   void Persist(Archive& archive);
 
  private:
-  void ActivatePredictedCells(SdrView columns);
-  void ActivateUnpredicted(uint16_t column, bool learn);
-  void Learn();
-  void PunishMistakes();
+  void ActivateCells(SdrView columns, std::span<const Match> matches, bool learn);
+  void ActivateUnpredicted(uint16_t column, const Match* best, bool learn);
+  void Learn(const ActivityIndex& index);
+  void ShuffleCandidates();
+  bool InactiveIntensitiesMatter() const;
+  void PunishMistakes(const ActivityIndex& index);
   template <class F>
   void ForEachMatch(const MatchQuery& query, F f) const;
-
-  uint16_t Cell(int column, int place) const;
-  uint32_t ActiveIn(int column) const;
-  void Burst(int column);
-  static void Clear(CellActivity& activity);
-  MatchQuery Query(const CellActivity& cells, int least_active) const;
   void ReserveScratch();
-  void RestoreActivity(Archive& archive);
 
   TemporalMemoryConfig config_;
   int columns_;
-  int active_columns_;
+  size_t most_visited_;  // The most segments that the columns of one step can have.
+  Permanence connected_;
   IntensityRates rates_{};
   Random random_;
   SegmentTable table_;
@@ -81,9 +78,8 @@ class TemporalMemory {
   CellActivity before_;
   std::vector<Segment> queue_;
   std::vector<Match> matches_;
-  size_t learners_ = 0;               // How many matches, from the front, are to learn.
-  std::vector<uint32_t> best_match_;  // For each column, a count above a segment, or zero.
-  Sdr growers_;                       // The cells that get a new segment.
+  size_t learners_ = 0;  // How many matches, from the front, are to learn.
+  Sdr growers_;          // The cells that get a new segment.
   Sdr candidates_;
 };
 

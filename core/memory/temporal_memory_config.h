@@ -10,7 +10,6 @@ namespace engram {
 
 inline constexpr int kMaxCellsPerColumn = 32;
 inline constexpr int kMaxSynapsesPerSegment = 32;
-inline constexpr int kSegmentBits = 22;  // Enough to number the most segments.
 
 enum class LearningRule : uint8_t {
   kHtm,    // Fixed increments. The TPL_LA paper calls this TPL.
@@ -42,7 +41,7 @@ struct TemporalMemoryConfig {
   void ForEachParameter(F f) {
     f("as_printed", as_printed, 0, 1);
     f("cells_per_column", cells_per_column, 1, kMaxCellsPerColumn);
-    f("segments", segments, 16, 1 << kSegmentBits);
+    f("segments", segments, 16, 1 << 22);
     f("segments_per_cell", segments_per_cell, 1, 250);
     f("synapses_per_segment", synapses_per_segment, 1, kMaxSynapsesPerSegment);
     f("new_synapses", new_synapses, 1, kMaxSynapsesPerSegment);
