@@ -34,8 +34,9 @@ RegionConfig CompactRegion() {
                               .segments_per_cell = 3,
                               .synapses_per_segment = 8,
                               .new_synapses = 6,
-                              .activation_threshold = 4,
-                              .matching_threshold = 3}};
+                              .activation_threshold = 3,
+                              .matching_threshold = 2,
+                              .initial_permanence = 0.5}};
 }
 
 RegionConfig StandardRegion() {

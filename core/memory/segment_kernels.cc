@@ -1,6 +1,7 @@
 #include "core/memory/segment_kernels.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <type_traits>
@@ -17,6 +18,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace engram::HWY_NAMESPACE {
 namespace {
+
+alignas(64) constexpr std::array<int16_t, kMaxSynapsesPerSegment> kPlaces = {
+    0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+    16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 
 // Calls `f` with a row's width as a compile-time constant, so that loops over a row unroll.
 template <class F>
@@ -131,56 +136,66 @@ HWY_INLINE void Reinforce(const Lesson& lesson, const Lookup& lookup, const Matc
   }
 }
 
-// Of `places`, the first with the lowest permanence.
+// The `count` weakest of `places`, to the nearest thousandth above; the lower place breaks a tie.
+// Ranking all places at once is faster than taking out one minimum after another.
 template <size_t kWidth>
-HWY_INLINE int Weakest(const Permanence* permanences, uint32_t places) {
-  const hn::CappedTag<Permanence, kWidth> d;
-  auto lowest = hn::Set(d, INT16_MAX);
+HWY_INLINE uint32_t Weakest(const Permanence* permanences, uint32_t places, int count) {
+  const hn::CappedTag<int16_t, kWidth> d;
+  const auto place_bits = hn::Set(d, kMaxSynapsesPerSegment - 1);
+  HWY_ALIGN int16_t keys[kWidth];
   for (size_t i = 0; i < kWidth; i += hn::Lanes(d)) {
-    const auto lower = hn::Min(lowest, hn::Load(d, permanences + i));
-    lowest = hn::IfThenElse(MaskOf(d, places >> i), lower, lowest);
+    const auto rounded = hn::AndNot(place_bits, hn::Add(hn::Load(d, permanences + i), place_bits));
+    const auto key = hn::Or(rounded, hn::Load(d, kPlaces.data() + i));
+    hn::Store(hn::IfThenElse(MaskOf(d, places >> i), key, hn::Set(d, INT16_MAX)), d, keys + i);
   }
-  const Permanence value = hn::GetLane(hn::MinOfLanes(d, lowest));
-  return std::countr_zero(Holding<kWidth>(permanences, value) & places);
+  uint32_t weakest = 0;
+  for (size_t i = 0; i < kWidth; i += hn::Lanes(d)) {
+    const auto key = hn::Load(d, keys + i);
+    auto rank = hn::Zero(d);
+#pragma GCC unroll 32
+    for (size_t other = 0; other < kWidth; ++other) {
+      rank = hn::Sub(rank, hn::ShiftRight<15>(hn::Sub(hn::Set(d, keys[other]), key)));
+    }
+    weakest |= BitsOf(d, hn::Lt(rank, hn::Set(d, static_cast<int16_t>(count)))) << i;
+  }
+  return weakest;
 }
 
 template <size_t kWidth>
 HWY_INLINE void Grow(const Lesson& lesson, const Match& match, SegmentTable& table) {
-  const int wanted = lesson.new_synapses - match.count;
-  if (wanted <= 0) return;
   uint16_t* sources = table.sources(match.segment);
   Permanence* permanences = table.permanences(match.segment);
+  const uint16_t* candidates =
+      lesson.candidates + FirstCandidate(match.segment, lesson.salt, lesson.candidate_count);
 
   // A candidate was active, so if the segment has it already, it is among the active synapses.
-  uint16_t chosen[kWidth + 1];
-  int count = 0;
-  const uint16_t* candidate =
-      lesson.candidates + FirstCandidate(match.segment, lesson.salt, lesson.candidate_count);
-  for (const uint16_t* end = candidate + lesson.candidate_count; candidate < end && count < wanted;
-       ++candidate) {
-    chosen[count] = *candidate;
-    count += (Holding<kWidth>(sources, *candidate) & match.active) == 0 ? 1 : 0;
+  // That is also why the first `new_synapses` candidates are enough.
+  uint32_t fresh = 0;
+  for (uint32_t i = std::min<uint32_t>(lesson.new_synapses, lesson.candidate_count); i-- > 0;) {
+    fresh = 2 * fresh + ((Holding<kWidth>(sources, candidates[i]) & match.active) == 0 ? 1 : 0);
   }
-
-  // Places are all chosen before any is written: a vector load stalls on a fresh narrow store.
+  const int count = std::min(lesson.new_synapses - match.count, std::popcount(fresh));
   const uint32_t inactive = ~match.active & (UINT32_MAX >> (32 - lesson.most_synapses));
-  uint32_t places = inactive & ~AtLeast<kWidth>(permanences, 1);
-  for (int room = std::popcount(places); room < count; ++room) {
-    places |= uint32_t{1} << Weakest<kWidth>(permanences, inactive & ~places);
-  }
-  for (int i = 0; i < count; ++i, places &= places - 1) {
-    sources[std::countr_zero(places)] = chosen[i];
+  for (uint32_t places = Weakest<kWidth>(permanences, inactive, count); places != 0;
+       places &= places - 1, fresh &= fresh - 1) {
+    sources[std::countr_zero(places)] = candidates[std::countr_zero(fresh)];
     permanences[std::countr_zero(places)] = lesson.initial;
   }
 }
 
-void AdaptSegments(const Lesson& lesson, std::span<const Match> matches, SegmentTable& table) {
+void AdaptSegments(const Lesson& lesson, std::span<Match> matches, SegmentTable& table) {
   WithWidth(table.width(), [&](auto width) HWY_ATTR {
     WithLookup<width>(lesson.before, lesson.index, table.cell_bits(),
                       [&](const auto& lookup) HWY_ATTR {
                         for (const Match& match : matches) Reinforce(lesson, lookup, match, table);
                       });
-    for (const Match& match : matches) Grow<width>(lesson, match, table);
+    // Which segments grow is hard to predict, so they are picked out first, without branching.
+    size_t growing = 0;
+    for (const Match match : matches) {
+      matches[growing] = match;
+      growing += match.count < lesson.new_synapses ? 1 : 0;
+    }
+    for (const Match& match : matches.first(growing)) Grow<width>(lesson, match, table);
   });
 }
 
@@ -230,7 +245,7 @@ size_t MatchRange(const MatchQuery& query, Segment begin, Segment end, Match* ma
 }
 
 HWY_EXPORT(AdaptSegments);
-void AdaptSegments(const Lesson& lesson, std::span<const Match> matches, SegmentTable& table) {
+void AdaptSegments(const Lesson& lesson, std::span<Match> matches, SegmentTable& table) {
   HWY_DYNAMIC_DISPATCH(AdaptSegments)(lesson, matches, table);
 }
 

@@ -61,7 +61,8 @@ struct Lesson {
 
 // Equations 5 and 9: strengthens each match's active synapses and weakens its others. Then grows
 // synapses until `new_synapses` are active, in place of the weakest inactive ones if need be.
-void AdaptSegments(const Lesson& lesson, std::span<const Match> matches, SegmentTable& table);
+// Leaves `matches` spoiled.
+void AdaptSegments(const Lesson& lesson, std::span<Match> matches, SegmentTable& table);
 
 // Gives each of `cells` a new segment, with synapses from the candidates.
 void GrowSegments(const Lesson& lesson, SdrView cells, SegmentTable& table);

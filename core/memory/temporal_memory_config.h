@@ -24,8 +24,8 @@ struct TemporalMemoryConfig {
   int segments = 4096;                       // In all: this sets the size at full age.
   int segments_per_cell = 4;                 // This bounds the time of a step.
   int synapses_per_segment = 16;
-  int new_synapses = 10;         // A learning segment grows until this many are active.
-  int activation_threshold = 6;  // Active connected synapses with which a segment predicts.
+  int new_synapses = 8;          // A learning segment grows until this many are active.
+  int activation_threshold = 5;  // Active connected synapses with which a segment predicts.
   int matching_threshold = 4;    // Active synapses with which it learns in a bursting column.
   double initial_permanence = 0.4;
   double connected = 0.5;
