@@ -1,1 +1,3 @@
 add_subdirectory(lib)
+add_subdirectory(files)
+add_subdirectory(output)

@@ -1,0 +1,239 @@
+#include "client/files/reader.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "client/files/text.h"
+
+namespace engram::files {
+namespace {
+
+// How much of a file its layout is worked out from. Comments are not counted.
+constexpr int kHeadRows = 200;
+constexpr size_t kHeadBytes = 2 * kMaxRowBytes;
+
+bool HasNumber(const Table& table) {
+  return std::ranges::count(table.columns, CellKind::kNumber, &Column::kind) > 0;
+}
+
+bool IsAllText(const Table& table) {
+  return std::ranges::all_of(table.columns, [](const Column& column) {
+    return column.kind == CellKind::kText || column.kind == CellKind::kEmpty;
+  });
+}
+
+}  // namespace
+
+Reader::Reader(std::unique_ptr<Input> input, ReadOptions options)
+    : input_(std::move(input)), options_(std::move(options)) {}
+
+absl::StatusOr<std::unique_ptr<Reader>> Reader::Open(std::unique_ptr<Input> input,
+                                                     ReadOptions options) {
+  std::unique_ptr<Reader> reader(new Reader(std::move(input), std::move(options)));
+  if (absl::Status status = reader->ReadHead(); !status.ok()) return status;
+  const bool live = reader->input_->live();
+  reader->parser_.emplace(reader->table_, reader->layout_, reader->options_, live);
+  reader->Restart();
+  if (absl::Status status = live ? absl::OkStatus() : reader->Survey(); !status.ok()) return status;
+  return reader;
+}
+
+absl::Status Reader::ReadHead() {
+  int rows = 0;
+  size_t bytes = 0;
+  std::string_view line;
+  while (rows < kHeadRows && bytes < kHeadBytes && input_->NextLine(&line)) {
+    head_.emplace_back(line);
+    bytes += line.size() + sizeof(std::string);
+    if (Trim(line).empty() || IsComment(line)) continue;
+    ++rows;
+    if (!input_->live()) continue;
+    // Live input cannot wait for a fair sample, so the first row that can be data decides. A line
+    // of text may yet prove to be a header, and a line without a number to be part of a title.
+    absl::Status status = TryLayout();
+    const bool unsure = IsAllText(table_) && rows == 1 && options_.header.value_or(true);
+    if (status.ok() ? !unsure : HasNumber(table_) && table_.has_header) return status;
+    if (!status.ok() && table_.rows.size() > 2 && HasNumber(table_)) return status;
+  }
+  return input_->status().ok() ? TryLayout() : input_->status();
+}
+
+absl::Status Reader::TryLayout() {
+  table_ = FindTable(head_, options_, input_->live());
+  if (table_.rows.empty()) return absl::InvalidArgumentError("there are no rows of data");
+  absl::StatusOr<Layout> layout = ChooseLayout(table_, options_, input_->live());
+  if (layout.ok()) layout_ = *std::move(layout);
+  return layout.status();
+}
+
+void Reader::Restart() {
+  if (!input_->live()) {
+    input_->Rewind();
+    head_.clear();
+  }
+  line_number_ = asides_ = 0;
+  splitter_.emplace(table_.delimiter);
+  parser_->Restart();
+}
+
+absl::Status Reader::Survey() {
+  Row row;
+  Micros latest = kEarliestTime - 1;
+  int64_t count = 0;
+  int64_t repeated_times = 0;
+  bool ordered = true;
+  while (NextInFileOrder(&row)) {
+    ++count;
+    if (!row.point.time) continue;
+    ordered = ordered && *row.point.time >= latest;
+    repeated_times += *row.point.time == latest ? 1 : 0;
+    latest = *row.point.time;
+  }
+  if (!status_.ok()) return status_;
+  row_count_ = count;
+  Restart();
+  return ordered ? RefuseMixedSeries(repeated_times) : Sort();
+}
+
+absl::Status Reader::Sort() {
+  order_.reserve(*row_count_);
+  for (Row row; NextInFileOrder(&row);) {
+    order_.emplace_back(*row.point.time, unsorted_.size());
+    unsorted_.push_back(row);
+  }
+  if (!status_.ok()) return status_;
+  std::ranges::sort(order_);
+  int64_t repeated_times = 0;
+  for (size_t i = 1; i < order_.size(); ++i) {
+    repeated_times += order_[i].first == order_[i - 1].first ? 1 : 0;
+  }
+  return RefuseMixedSeries(repeated_times);
+}
+
+// Several sensors in one model would give results that look fine and mean nothing.
+absl::Status Reader::RefuseMixedSeries(int64_t repeated_times) const {
+  if (!options_.series_column.empty() || layout_.fields[0].kind == FieldKind::kCategory ||
+      repeated_times < 3 || repeated_times * 5 < *row_count_ * 2) {
+    return absl::OkStatus();
+  }
+  for (int i = 0; i < std::ssize(table_.columns); ++i) {
+    if (layout_.Uses(i) || table_.columns[i].kind == CellKind::kEmpty) continue;
+    return ColumnError(
+        table_, absl::StrCat(repeated_times, " of ", *row_count_, " rows repeat a time. If a ",
+                             "column tells series apart, pass it as --series-column; if it is ",
+                             "part of the time, add it to --time-column; otherwise pass ",
+                             "--series-column none"));
+  }
+  return absl::OkStatus();
+}
+
+bool Reader::Next(Row* row) {
+  if (order_.empty()) {
+    if (!NextInFileOrder(row)) return false;
+  } else {
+    if (next_ == order_.size()) return false;
+    *row = std::move(unsorted_[order_[next_++].second]);
+  }
+  if (layout_.sequence) {
+    if (row->series >= std::ssize(sequences_)) sequences_.resize(row->series + 1);
+    row->point.new_sequence = sequences_[row->series] != row->sequence;
+    sequences_[row->series] = row->sequence;
+  }
+  return true;
+}
+
+bool Reader::NextRecord() {
+  // A first column of names may well hold "#1" or "#fff".
+  const bool named = layout_.series == 0 || layout_.sequence == 0 ||
+                     (layout_.values[0] == 0 && layout_.fields[0].kind == FieldKind::kCategory);
+  for (std::string_view line;;) {
+    if (line_number_ < std::ssize(head_)) {
+      line = head_[line_number_];
+    } else if (!input_->NextLine(&line)) {
+      break;
+    }
+    if (++line_number_ < table_.rows[0].line()) continue;
+    if (!splitter_->inside_quotes() && IsComment(line) && (!named || line.starts_with("# "))) {
+      continue;
+    }
+    if (splitter_->Add(line, line_number_)) {
+      if (!splitter_->record().blank()) return true;
+    } else if (line_number_ - splitter_->record().line() > kHeadRows) {
+      break;
+    }
+  }
+  status_ = input_->status();
+  if (status_.ok() && splitter_->inside_quotes()) {
+    status_ = absl::InvalidArgumentError(
+        absl::StrCat("line ", splitter_->record().line(), " opens a quote that is not closed"));
+  }
+  return false;
+}
+
+bool Reader::NextInFileOrder(Row* row) {
+  while (status_.ok() && NextRecord()) {
+    const Record& record = splitter_->record();
+    // Without times, a total parses like any other row.
+    const bool total = layout_.time.empty() && !layout_.Uses(0) && IsOneOf(record[0], "total|sum");
+    if (!total) {
+      status_ = parser_->Parse(record, row);
+      while (absl::IsFailedPrecondition(status_) && Settle()) {
+        status_ = parser_->Parse(splitter_->record(), row);
+      }
+      if (status_.ok()) return true;
+      if (!absl::IsInvalidArgument(status_) || !parser_->IsAside(splitter_->record())) return false;
+      status_ = absl::OkStatus();
+    }
+    if (asides_++ == 0) first_aside_line_ = splitter_->record().line();
+  }
+  return false;
+}
+
+// The present record can be read in two ways. Tries to settle that from the record itself and, in
+// a file, from the rows after it. On success the record is the present one again.
+bool Reader::Settle() {
+  const absl::Status question = std::exchange(status_, absl::OkStatus());
+  const int settled = parser_->settled_questions();
+  const int64_t line = line_number_;
+  do {
+    parser_->Learn(splitter_->record());
+  } while (!input_->live() && parser_->settled_questions() == settled && NextRecord());
+  if (!status_.ok()) return false;
+  if (parser_->settled_questions() == settled) parser_->Conclude();
+  if (parser_->settled_questions() == settled) {
+    status_ = question;
+    return false;
+  }
+  if (input_->live()) return true;
+  input_->Rewind();
+  line_number_ = 0;
+  while (line_number_ < line && NextRecord()) {
+  }
+  return status_.ok();
+}
+
+std::vector<std::string> Reader::Notes() const {
+  const auto describe = [&](const std::vector<int>& columns) {
+    return absl::StrJoin(columns, " and ",
+                         [&](std::string* out, int i) { *out += DescribeColumn(table_, i); });
+  };
+  std::vector<std::string> notes = {absl::StrCat(
+      "Values are from ", describe(layout_.values),
+      layout_.time.empty() ? ", without times" : ", times from " + describe(layout_.time), ".")};
+  if (!table_.has_header && IsAllText(table_) && !options_.header) {
+    notes.emplace_back("The first row was read as data; if it is a header, pass --header yes.");
+  }
+  if (table_.skipped_rows > 0) {
+    notes.push_back(absl::StrCat("The data starts at line ", table_.rows[0].line(),
+                                 "; titles or units above it were passed over."));
+  }
+  if (asides_ > 0) {
+    notes.push_back(absl::StrCat("Totals, footnotes and repeated headers were passed over: ",
+                                 asides_, ", from line ", first_aside_line_, "."));
+  }
+  if (!order_.empty()) notes.emplace_back("The rows were put in time order.");
+  return notes;
+}
+
+}  // namespace engram::files
