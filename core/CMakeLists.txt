@@ -1,4 +1,5 @@
 find_package(hwy CONFIG REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(engram_core STATIC ${sources})
@@ -9,7 +10,7 @@ target_compile_options(engram_core PRIVATE -ffp-contract=off -fno-math-errno
                        $<$<CONFIG:Release>:-O3>)
 target_link_libraries(engram_core
   PUBLIC absl::inlined_vector absl::statusor absl::strings absl::time
-  PRIVATE absl::str_format hwy::hwy)
+  PRIVATE hwy::hwy PkgConfig::xxhash)
 
 # Highway compiles these files once for each instruction set, by including them again.
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels.cc)

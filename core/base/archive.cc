@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "core/base/text.h"
+
 namespace engram {
 
 void Archive::Bytes(void* data, size_t size) {
@@ -12,6 +14,11 @@ void Archive::Bytes(void* data, size_t size) {
     std::memcpy(data, in_.data(), size);
     in_.remove_prefix(size);
   }
+}
+
+void Archive::Text(std::string& text, size_t max_bytes) {
+  Growing(text, max_bytes);
+  if (reading()) Require(IsUtf8(text));
 }
 
 void Archive::Transfer(bool& member) {

@@ -35,19 +35,37 @@ class Archive {
     (Transfer(members), ...);
   }
 
-  // A vector or string that grows, up to `max_size` elements.
+  // A vector that grows, up to `max_size` elements.
   template <class Sequence>
   void Growing(Sequence& sequence, size_t max_size) {
+    if (Length(sequence, max_size)) Elements(std::span(sequence));
+  }
+
+  // Only the length of such a vector, for a caller that lists its elements' members itself.
+  template <class Sequence>
+  bool Length(Sequence& sequence, size_t max_size) {
     auto size = static_cast<uint32_t>(sequence.size());
     Transfer(size);
     if (reading()) {
       using Element = typename Sequence::value_type;
       const size_t least_bytes = std::is_arithmetic_v<Element> ? sizeof(Element) : 1;
-      if (!Require(size <= max_size && size * least_bytes <= in_.size())) return;
+      if (!Require(size <= max_size && size * least_bytes <= in_.size())) return false;
       sequence.resize(size);
     }
     Scratch(sequence);
-    Elements(std::span(sequence));
+    return true;
+  }
+
+  // UTF-8 of up to `max_bytes`.
+  void Text(std::string& text, size_t max_bytes);
+
+  // A number that may be absent.
+  template <class T>
+  void Optional(std::optional<T>& member) {
+    bool present = member.has_value();
+    T value = member.value_or(T{});
+    (*this)(present, value);
+    if (reading()) member = present ? std::optional(value) : std::nullopt;
   }
 
   // Vectors that count towards the size but are not saved.
@@ -74,6 +92,7 @@ class Archive {
 
   template <class T>
   void Elements(std::span<T> elements) {
+    if (mode_ == Mode::kSize && std::is_trivially_copyable_v<T>) return;  // They own no heap.
     if constexpr (std::is_arithmetic_v<T>) {
       Bytes(elements.data(), elements.size_bytes());
       if constexpr (std::is_floating_point_v<T>) {

@@ -72,7 +72,7 @@ class Model {
   size_t MemoryBytes() const;
 
  private:
-  class State;
+  struct State;
 
   explicit Model(std::unique_ptr<State> state);
 

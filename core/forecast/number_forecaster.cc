@@ -1,0 +1,106 @@
+#include "core/forecast/number_forecaster.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace engram {
+namespace {
+
+// A median or a bound of whole numbers is whole, and one of amounts is not negative.
+double LikeTheField(double x, const Scale& scale) {
+  x = Bound(x, scale.nonnegative() ? 0 : -kLargestValue, kLargestValue);
+  return scale.whole() ? std::nearbyint(x) + 0.0 : x;  // The sum turns -0 into 0.
+}
+
+}  // namespace
+
+NumberForecaster::NumberForecaster(const ReadoutConfig& config, const Shape& shape)
+    : trace_(config.season_bins) {
+  const std::vector<int> horizons = WithNextStep(shape.horizons);
+  readouts_.reserve(horizons.size());
+  for (const int horizon : horizons) {
+    readouts_.emplace_back(config, horizon, Clues::Count(shape.episodes, shape.other_fields),
+                           shape.layout);
+  }
+  published_.reserve(shape.horizons.size());
+  for (const int horizon : shape.horizons) {
+    published_.push_back({Pending<Bet>(horizon), Scoreboard(horizon)});
+  }
+}
+
+size_t NumberForecaster::FullBytes(const ReadoutConfig& config, const Shape& shape) {
+  size_t bytes = Trace::FullBytes(config.season_bins);
+  for (const int horizon : WithNextStep(shape.horizons)) {
+    bytes +=
+        Readout::Bytes(horizon, Clues::Count(shape.episodes, shape.other_fields), shape.layout) +
+        sizeof(Published) + Pending<Bet>::Bytes(horizon);
+  }
+  return bytes;
+}
+
+std::optional<Estimate> NumberForecaster::Observe(const Reading& reading, const Scale& scale,
+                                                  const Tick& tick) {
+  const std::optional<Estimate> expected = readouts_.front().Observe(reading.value, tick);
+  for (Readout& readout : std::span(readouts_).subspan(1)) readout.Observe(reading.value, tick);
+  for (Published& published : published_) {
+    const Bet* bet = published.bets.Due(tick.slot);
+    if (bet != nullptr) Settle(*bet, reading.raw, published.scoreboard);
+  }
+  trace_.Observe(reading.value, scale, tick);
+  // One value past the limit would swamp the sums for ever.
+  if (std::abs(reading.raw) < kLargestValue) latest_ = reading.raw;
+  return expected;
+}
+
+void NumberForecaster::Settle(const Bet& bet, double actual, Scoreboard& scoreboard) {
+  if (std::max(std::abs(actual), std::abs(bet.value)) >= kLargestValue) return;
+  ErrorSums outcome{.count = 1,
+                    .magnitude = std::abs(actual),
+                    .error = std::abs(actual - bet.value),
+                    .covered = bet.lower <= actual && actual <= bet.upper ? 1.0 : 0.0};
+  for (int rule = 0; rule < kNaiveRules; ++rule) {
+    outcome.naive_errors[rule] = std::abs(actual - bet.naive[rule]);
+  }
+  scoreboard.Add(outcome);
+}
+
+void NumberForecaster::Predict(const Scale& scale, const Recalled& recalled, const Tick& tick,
+                               std::span<Forecast> forecasts) {
+  const size_t unpublished = readouts_.size() - published_.size();
+  for (size_t i = 0; i < readouts_.size(); ++i) {
+    Readout& readout = readouts_[i];
+    const Clues clues = GatherClues(trace_, scale, recalled.episodes, recalled.other_fields, tick,
+                                    readout.horizon());
+    Readout::Inputs inputs{trace_, scale, clues, recalled.cells, readouts_.front().errors(), {}};
+    if (i >= unpublished && !recalled.imposed.empty())
+      inputs.imposed = recalled.imposed[i - unpublished];
+    const Estimate estimate = readout.Forecast(inputs, tick);
+    if (i < unpublished) continue;
+
+    Forecast& forecast = forecasts[i - unpublished];
+    forecast.value = LikeTheField(estimate.value, scale);
+    for (Interval& interval : forecast.intervals) {
+      const double below = std::min(readout.errors().Quantile((1 - interval.coverage) / 2), 0.0);
+      const double above = std::max(readout.errors().Quantile((1 + interval.coverage) / 2), 0.0);
+      interval.lower = LikeTheField(estimate.value + below * estimate.error, scale);
+      interval.upper = LikeTheField(estimate.value + above * estimate.error, scale);
+    }
+    published_[i - unpublished].bets.Put(tick.slot) = {
+        forecast.value, forecast.intervals.back().lower, forecast.intervals.back().upper,
+        NaiveForecasts(tick.ClockAfter(readout.horizon()), scale)};
+  }
+}
+
+// A rule with no past to repeat falls back on the one before it.
+std::array<double, kNaiveRules> NumberForecaster::NaiveForecasts(Micros clock,
+                                                                 const Scale& scale) const {
+  const auto a_cycle_ago = [&](int cycle, Micros period, double otherwise) {
+    const Season& season = trace_.season(cycle);
+    const Season::Bin* bin = season.period() == period ? season.At(clock) : nullptr;
+    return bin != nullptr ? scale.Tame(bin->last) : otherwise;
+  };
+  const double yesterday = a_cycle_ago(Trace::kDaily, kDay, latest_);
+  return {latest_, yesterday, a_cycle_ago(Trace::kWeekly, kWeek, yesterday)};
+}
+
+}  // namespace engram

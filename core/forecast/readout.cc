@@ -1,0 +1,76 @@
+#include "core/forecast/readout.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/knob.h"
+#include "core/base/math.h"
+
+namespace engram {
+
+Readout::Readout(const ReadoutConfig& config, int horizon, int clues, CellLayout layout)
+    : cell_rate_(config.cell_rate),
+      by_clues_(clues, config.span),
+      by_cells_(layout),
+      blend_(2, config.span / 2.5),
+      errors_(config.span),
+      pending_(horizon) {}
+
+size_t Readout::Bytes(int horizon, int clues, CellLayout layout) {
+  return sizeof(Readout) + Regression::Bytes(clues) + Regression::Bytes(ErrorModel::kInputs) +
+         Regression::Bytes(2) + CellReadout::Bytes(layout) + Pending<Made>::Bytes(horizon);
+}
+
+std::optional<Estimate> Readout::Observe(double value, const Tick& tick) {
+  const Made* made = pending_.Due(tick.slot);
+  if (made == nullptr) return std::nullopt;
+  errors_.Observe(made->guess, value - made->value, made->spread, tick.learn);
+  if (tick.learn) Learn(*made, value);
+  return Estimate{made->value, made->guess.size};
+}
+
+// Weighing each sample by the inverse of its error turns least squares into least absolute error,
+// whose answer is a median, and which one wild sample cannot sway.
+void Readout::Learn(const Made& made, double value) {
+  const double change = InSpreads(value - made.latest, made.spread);
+  const double typical = Bound(errors_.typical() / made.spread, 1e-6, 32);
+  const double miss = change - by_clues_.Predict(made.clues);
+  double squares = 0;
+  for (const float clue : made.clues) squares += static_cast<double>(clue) * clue;
+  const double leverage = std::sqrt(squares) / 70;
+  by_clues_.Learn(made.clues, change, 1 / (std::max(std::abs(miss), typical) + leverage));
+
+  by_cells_.Nudge(made.cells, cell_rate_ * Bound(miss - by_cells_.Predict(made.cells),
+                                                 -K(cb, 2) * typical, K(cb, 2) * typical));
+
+  const double error = std::abs(InSpreads(value - made.value, made.spread));
+  blend_.Learn(made.stages, change, 1 / std::max(error, typical / 2));
+}
+
+Estimate Readout::Forecast(const Inputs& inputs, const Tick& tick) {
+  const auto& lags = inputs.trace.lags();
+  Made& made = pending_.Put(tick.slot);
+  made.latest = lags[0];
+  made.spread = inputs.scale.spread();
+  made.clues = inputs.clues.changes;
+  made.cells = inputs.cells;
+  made.stages = {InSpreads(by_clues_.Predict(made.clues), 1),
+                 InSpreads(by_cells_.Predict(made.cells), 1)};
+  const double change = made.spread * InSpreads(blend_.Predict(made.stages), 1);
+  made.value = inputs.imposed.value_or(made.latest + change);
+  made.guess = errors_.Foresee(inputs.clues,
+                               {.spread = made.spread,
+                                .latest_change = lags[0] - lags[1],
+                                .forecast_change = change,
+                                .height = made.value - inputs.trace.means().back().mean(),
+                                .clock = tick.ClockAfter(horizon())},
+                               inputs.next_step);
+  return {made.value, made.guess.size};
+}
+
+void Readout::Made::Persist(Archive& archive) {
+  archive(latest, spread, value, clues, stages, cells, guess);
+  archive.Require(spread >= kSmallestSpread);
+}
+
+}  // namespace engram

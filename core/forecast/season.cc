@@ -1,0 +1,75 @@
+#include "core/forecast/season.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/base/knob.h"
+#include "core/base/math.h"
+
+namespace engram {
+namespace {
+
+constexpr Micros kLongestPeriod = 366 * kDay;
+
+}  // namespace
+
+void Season::Fit(Micros period, Micros interval) {
+  size_t count = 0;
+  if (period > 0) {
+    const Micros intervals = (period + interval / 2) / interval;
+    const Micros per_bin = (intervals + most_bins_ - 1) / most_bins_;
+    count = static_cast<size_t>(intervals / per_bin);
+  }
+  if (period == period_ && count == bins_.size()) return;
+  std::vector<Bin> bins(count);
+  if (period == period_) {
+    for (size_t i = 0; i < count; ++i) bins[i] = bins_[i * bins_.size() / count];
+  }
+  bins_ = std::move(bins);
+  period_ = period;
+  open_index_ = 0;
+  open_sum_ = open_count_ = 0;
+}
+
+void Season::Learn(Micros clock, double value, const Scale& scale) {
+  if (bins_.empty()) return;
+  const int index = Index(clock);
+  if (index != open_index_ && open_count_ > 0) CloseBin(scale);
+  open_index_ = index;
+  open_sum_ += value;
+  ++open_count_;
+}
+
+void Season::CloseBin(const Scale& scale) {
+  Bin& bin = bins_[open_index_];
+  const double value = open_sum_ / open_count_;
+  open_sum_ = open_count_ = 0;
+  bin.last = value;
+  if (bin.cycles == 0) {
+    bin.quick = bin.steady = value;
+    bin.cycles = 1;
+    return;
+  }
+  const double quick_span = K(quick, 3), steady_span = K(steady, 12);
+  bin = bin.Tamed(scale);
+  const double distance = std::abs(value - bin.quick);
+  const double reach =
+      bin.cycles < 3 ? distance : K(reach, 2) * bin.deviation + K(reach0, 0.02) * scale.spread();
+  bin.deviation += (std::min(distance, K(dreach, 2) * reach) - bin.deviation) /
+                   std::min<double>(bin.cycles, K(devspan, 8));
+  bin.cycles = std::min(bin.cycles + 1, 100);
+  bin.quick += Bound(value - bin.quick, -reach, reach) / std::min<double>(bin.cycles, quick_span);
+  bin.steady +=
+      Bound(value - bin.steady, -reach, reach) / std::min<double>(bin.cycles, steady_span);
+}
+
+void Season::Persist(Archive& archive) {
+  archive(period_, open_index_, open_sum_, open_count_);
+  archive.Growing(bins_, most_bins_);
+  archive.Require(bins_.empty() ? period_ == 0
+                                : period_ > 0 && period_ <= kLongestPeriod && open_index_ >= 0 &&
+                                      open_index_ < std::ssize(bins_));
+}
+
+}  // namespace engram
