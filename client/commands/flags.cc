@@ -147,7 +147,7 @@ class CommandLine {
   struct Formatter : CLI::Formatter {
     Formatter() { column_width(32); }
     std::string make_option_opts(const CLI::Option* option) const override {
-      return option->get_type_size() == 0 ? "" : " " + option->get_type_name();
+      return option->get_type_size() == 0 ? "" : absl::StrCat(" ", option->get_type_name());
     }
   };
 
@@ -155,7 +155,7 @@ class CommandLine {
     std::string path = "engram";
     for (const CLI::App* app = &app_; !app->get_subcommands().empty();) {
       app = app->get_subcommands()[0];
-      path += " " + app->get_name();
+      absl::StrAppend(&path, " ", app->get_name());
     }
     return path;
   }

@@ -110,7 +110,8 @@ absl::Status RunGet(const Options& options) {
   if (!config.ok() || !settings.ok()) return config.ok() ? settings.status() : config.status();
   absl::Status status = PrintGrid(Properties(*model, *config, *settings), format);
   if (!status.ok() || format != ListFormat::kTable) return status;
-  return Print("\n" + output::Aligned(output::AccuracyGrid(*config, FromProto(model->stats()))));
+  return Print(absl::StrCat(
+      "\n", output::Aligned(output::AccuracyGrid(*config, FromProto(model->stats())))));
 }
 
 absl::Status RunCreate(const Options& options) {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 
+#include "absl/strings/str_cat.h"
 #include "client/commands/commands.h"
 #include "client/commands/io.h"
 #include "client/commands/model_file.h"
@@ -89,8 +90,9 @@ class Stream {
     const size_t count = replay_.has_series() ? replay_.reader().series_names().size() : 1;
     while (targets_.size() < count) {
       std::string name = options_.name;
-      if (replay_.has_series())
-        name += "/" + replay_.series_name(static_cast<int>(targets_.size()));
+      if (replay_.has_series()) {
+        absl::StrAppend(&name, "/", replay_.series_name(static_cast<int>(targets_.size())));
+      }
       if (absl::Status status = AddModel(name); !status.ok()) return status;
     }
     return absl::OkStatus();

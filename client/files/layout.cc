@@ -252,7 +252,8 @@ absl::StatusOr<Layout> ChooseLayout(const Table& table, const ReadOptions& optio
 
 std::string DescribeColumn(const Table& table, int column) {
   const std::string& name = table.columns[column].name;
-  return absl::StrCat("column ", column + 1, name.empty() ? "" : absl::StrCat(" (", Quoted(name), ")"));
+  return absl::StrCat("column ", column + 1,
+                      name.empty() ? "" : absl::StrCat(" (", Quoted(name), ")"));
 }
 
 absl::Status ColumnError(const Table& table, const std::string& problem) {
