@@ -13,7 +13,6 @@
 namespace engram {
 
 inline constexpr size_t kMaxMessageBytes = size_t{4} << 20;  // gRPC's default, in both directions.
-inline constexpr size_t kMaxRequestBatches = 10'000;
 inline constexpr size_t kMaxBatchPoints = 10'000;
 // What the results of one request may take, by MaxResultBytes(). The rest of a reply is for the
 // framing and errors of its batches.
