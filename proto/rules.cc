@@ -160,6 +160,12 @@ size_t MaxResultBytes(const Config& config, bool precedents) {
          (precedents ? kPrecedents : 0);
 }
 
+int64_t ResultRoom(const v1::ObserveRequest& request) {
+  constexpr int64_t kMost = kMaxReplyResultBytes;
+  return request.max_result_bytes() == 0 ? kMost
+                                         : std::min<int64_t>(request.max_result_bytes(), kMost);
+}
+
 absl::StatusOr<Config> RequestedConfig(const v1::Batch& batch) {
   absl::StatusOr<Config> config = FromProto(batch.spec().config());
   if (!config.ok()) return config;

@@ -29,6 +29,9 @@ inline constexpr int kMaxPageSize = 1000;
 // The most that one result of a model with this resolved config adds to a reply.
 size_t MaxResultBytes(const Config& config, bool precedents);
 
+// The bytes that the results of a request may take.
+int64_t ResultRoom(const v1::ObserveRequest& request);
+
 // The config that a batch asks for, not resolved. If its spec lists no fields, they are made from
 // the batch's field names, or else "value", "value2" and so on, with the kinds of its points.
 absl::StatusOr<Config> RequestedConfig(const v1::Batch& batch);
