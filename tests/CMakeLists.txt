@@ -12,3 +12,6 @@ function(engram_add_tests name)
 endfunction()
 
 add_subdirectory(core)
+if(NOT ENGRAM_CORE_ONLY)
+  add_subdirectory(server)
+endif()

@@ -1,5 +1,6 @@
 find_package(spdlog CONFIG REQUIRED)
 find_package(Threads REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(engram_runtime STATIC ${sources})

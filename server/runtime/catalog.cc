@@ -1,10 +1,10 @@
 #include "server/runtime/catalog.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "core/base/text.h"
 #include "engram/storage/records.pb.h"
 #include "proto/convert.h"
 #include "server/runtime/limits.h"
@@ -12,33 +12,20 @@
 namespace engram {
 namespace {
 
-// Whether `text` is UTF-8 whose every code point is `allowed`.
-bool AllCodePoints(std::string_view text, bool (*allowed)(uint32_t)) {
-  constexpr std::array<uint32_t, 5> kLeast = {0, 0, 0x80, 0x800, 0x10000};  // By length.
-  for (size_t i = 0; i < text.size();) {
-    const auto lead = static_cast<uint8_t>(text[i++]);
-    const int length = std::countl_one(lead);
-    if (length == 1 || length > 4) return false;
-    uint32_t code = lead & (0x7FU >> length);
-    for (int more = length - 1; more > 0; --more) {
-      if (i == text.size() || (text[i] & 0xC0) != 0x80) return false;
-      code = code << 6 | (text[i++] & 0x3F);
-    }
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    if (code < kLeast[length] || code > 0x10FFFF || surrogate || !allowed(code)) return false;
-  }
-  return true;
-}
-
+// UTF-8 with no control character: none of U+0000 to U+001F, or U+007F to U+009F.
 bool IsPrintableText(std::string_view text) {
-  return AllCodePoints(text, [](uint32_t c) { return c >= 0x20 && (c < 0x7F || c >= 0xA0); });
+  uint8_t previous = 0;
+  for (const uint8_t byte : text) {
+    if (byte < 0x20 || byte == 0x7F || (previous == 0xC2 && byte < 0xA0)) return false;
+    previous = byte;
+  }
+  return IsUtf8(text);
 }
 
 absl::Status CheckLabels(const v1::Model& model) {
   size_t bytes = 0;
   for (const auto& [name, value] : model.labels()) {
-    if (name.empty() || !IsPrintableText(name) ||
-        !AllCodePoints(value, [](uint32_t) { return true; })) {
+    if (name.empty() || !IsPrintableText(name) || !IsUtf8(value)) {
       return absl::InvalidArgumentError(
           "a label needs a name of printable UTF-8, and a value of UTF-8");
     }

@@ -67,6 +67,7 @@ rocksdb::Options DatabaseOptions(rocksdb::Env* env) {
   // A torn last record was never acknowledged. The default mode would also drop, without a word,
   // all that follows damage in the middle of the write-ahead log.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  options.db_host_id = "";
   options.compression = rocksdb::kLZ4Compression;
 
   // About 20 MiB of memory in all, and levels so small that trimmed records soon leave the disk.

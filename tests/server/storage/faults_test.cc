@@ -76,12 +76,14 @@ TEST_P(DiskFaultTest, NoAcknowledgedPointIsLostOrLearnedTwice) {
   for (const auto& [name, results] : acknowledged()) EXPECT_TRUE(results == expected) << name;
 }
 
+std::string FaultName(const testing::TestParamInfo<FaultyEnv::Fault>& info) {
+  return std::array{"PowerCut", "FailedSync", "FullDisk"}[info.index];
+}
+
 INSTANTIATE_TEST_SUITE_P(Disk, DiskFaultTest,
                          testing::Values(FaultyEnv::Fault::kPowerCut, FaultyEnv::Fault::kFailedSync,
                                          FaultyEnv::Fault::kFullDisk),
-                         [](const auto& info) {
-                           return std::array{"PowerCut", "FailedSync", "FullDisk"}[info.index];
-                         });
+                         FaultName);
 
 TEST(DamagedFileTest, AffectsOneModelAndSaysSo) {
   const TempDirectory directory;

@@ -37,7 +37,10 @@ void WriteSample(const std::filesystem::path& directory) {
     update.mutable_model()->mutable_settings()->set_learning(false);
     ASSERT_TRUE(Await(*runtime, &Service::UpdateModel, update).ok());
   }
-  for (const char* file : {"LOG", "LOCK"}) std::filesystem::remove(directory / "db" / file);
+  for (const auto& file : std::filesystem::directory_iterator(directory / "db")) {
+    const std::string name = file.path().filename();
+    if (name.starts_with("LO") || name.starts_with("OPTIONS")) std::filesystem::remove(file);
+  }
 }
 
 TEST(StoredSampleTest, OpensAndGoesOn) {

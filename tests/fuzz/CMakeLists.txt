@@ -1,0 +1,2 @@
+engram_add_fuzzer(config_fuzzer config_fuzzer.cc engram_core)
+engram_add_fuzzer(snapshot_fuzzer snapshot_fuzzer.cc engram_core)
