@@ -1,2 +1,3 @@
 engram_add_fuzzer(config_fuzzer config_fuzzer.cc engram_core)
 engram_add_fuzzer(snapshot_fuzzer snapshot_fuzzer.cc engram_core)
+engram_add_fuzzer(reader_fuzzer reader_fuzzer.cc engram_output)
