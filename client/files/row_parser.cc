@@ -7,6 +7,7 @@
 #include "client/files/names.h"
 #include "client/files/number.h"
 #include "client/files/text.h"
+#include "core/base/text.h"
 
 namespace engram::files {
 namespace {

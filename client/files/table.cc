@@ -110,7 +110,7 @@ std::tuple<int, int, int> HeaderRank(const Record& row, const ReadOptions& optio
   for (int i = 0; i < row.size(); ++i) {
     flagged += IsNamedByFlag(row[i], options) ? 1 : 0;
     familiar += IsTimeName(row[i]) || IsValueName(row[i]) || IsCategoryName(row[i]) ? 1 : 0;
-    filled += row[i].empty() ? 0 : 1;
+    filled += row[i].empty() || IsNumber(row[i]) ? 0 : 1;
   }
   return {flagged, familiar, filled};
 }
@@ -175,6 +175,18 @@ std::optional<Record> FindHeader(Records above, size_t width, const ReadOptions&
   return header;
 }
 
+// Between the header and the data there may be units, but a row with a figure in it is data.
+bool HoldsFigure(const Record& row, std::span<const Column> columns) {
+  for (int i = 0; i < std::ssize(columns); ++i) {
+    if (columns[i].kind != CellKind::kNumber) continue;
+    const std::string_view cell = row[i];
+    if (IsNumber(cell.substr(0, cell.find(' '))) || IsNumber(cell.substr(cell.rfind(' ') + 1))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Scientific tools write the header as the last comment: "# time,value".
 std::optional<Record> FindCommentedHeader(std::span<const std::string> lines, const Table& table) {
   const int64_t above = table.rows[0].line() - 2;
@@ -193,18 +205,21 @@ Table FindTable(std::span<const std::string> lines, const ReadOptions& options, 
   const std::vector<Record> records = SplitAll(lines, table.delimiter);
   if (records.empty()) return table;
 
-  const size_t first = FindFirstDataRow(records, FindKinds(TypicalRows(records, live)), options);
-  table.rows.assign(records.begin() + static_cast<ptrdiff_t>(first), records.end());
-  if (table.rows.empty()) return table;
-  table.columns = FindKinds(table.rows);
+  size_t first = FindFirstDataRow(records, FindKinds(TypicalRows(records, live)), options);
+  if (first == records.size()) return table;
+  table.columns = FindKinds(Records(records).subspan(first));
 
   std::optional<Record> header;
-  table.skipped_rows = static_cast<int>(first);
-  if (options.header.value_or(true)) {
+  const bool seek_header = options.header.value_or(true);
+  if (seek_header)
     header = FindHeader(Records(records).first(first), table.columns.size(), options);
-    table.skipped_rows -= header ? 1 : 0;
-    if (!header) header = FindCommentedHeader(lines, table);
+  while (header && records[first - 1].line() > header->line() &&
+         HoldsFigure(records[first - 1], table.columns)) {
+    --first;
   }
+  table.rows.assign(records.begin() + static_cast<ptrdiff_t>(first), records.end());
+  table.skipped_rows = static_cast<int>(first) - (header ? 1 : 0);
+  if (seek_header && !header) header = FindCommentedHeader(lines, table);
   if (header) {
     table.has_header = true;
     table.columns.resize(header->separators() + 1);

@@ -1,24 +1,12 @@
 #include "client/files/text.h"
 
+#include <utf8.h>
+
 #include <algorithm>
-#include <cwchar>
-#include <locale>
 
 #include "absl/strings/ascii.h"
 
 namespace engram::files {
-namespace {
-
-// How many bytes at the front of `text` are whole UTF-8 characters.
-size_t Utf8Prefix(std::string_view text) {
-  using Codec = std::codecvt<char32_t, char8_t, std::mbstate_t>;
-  const auto* begin = reinterpret_cast<const char8_t*>(text.data());
-  std::mbstate_t state = {};
-  return std::use_facet<Codec>(std::locale::classic())
-      .length(state, begin, begin + text.size(), text.size());
-}
-
-}  // namespace
 
 std::string_view Trim(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\u00a0";
@@ -42,14 +30,14 @@ bool IsOneOf(std::string_view word, std::string_view list) {
   return false;
 }
 
-bool IsUtf8(std::string_view text) {
-  return std::ranges::all_of(text, absl::ascii_isascii) || Utf8Prefix(text) == text.size();
-}
-
 std::string Printable(std::string_view text) {
-  std::string result(text);
-  for (size_t at = Utf8Prefix(text); at < text.size(); at += Utf8Prefix(text.substr(at))) {
-    result[at++] = '?';
+  std::string result;
+  for (auto at = text.begin(); at != text.end();) {
+    const auto invalid = utf8::find_invalid(at, text.end());
+    result.append(at, invalid);
+    if (invalid == text.end()) break;
+    result += '?';
+    at = invalid + 1;
   }
   std::ranges::replace_if(result, absl::ascii_iscntrl, '?');
   return result;

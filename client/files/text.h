@@ -31,8 +31,6 @@ bool SameWord(std::string_view a, std::string_view b);
 // Whether `word` is in `list`, whose entries are separated by '|'. Ignores case.
 bool IsOneOf(std::string_view word, std::string_view list);
 
-bool IsUtf8(std::string_view text);
-
 // Safe to show on a terminal: control characters and bytes that are not UTF-8 become '?'.
 std::string Printable(std::string_view text);
 

@@ -96,7 +96,8 @@ std::string Percent(double share) {
 
 std::string Grouped(int64_t count) {
   std::string text = std::to_string(count);
-  for (auto at = std::ssize(text) - 3; at > (count < 0 ? 1 : 0); at -= 3) text.insert(text.begin() + at, ',');
+  for (auto at = std::ssize(text) - 3; at > (count < 0 ? 1 : 0); at -= 3)
+    text.insert(text.begin() + at, ',');
   return text;
 }
 

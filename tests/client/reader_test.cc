@@ -186,7 +186,8 @@ TEST(Reader, NeverMisreadsASavedSeries) {
     RC_ASSERT(points == absl::StrJoin(expected, " ") || points.ends_with("dot or comma") ||
               points.find("pass --date-order") != std::string::npos);
   };
-  const rc::detail::TestResult result = rc::detail::checkTestable(property, {}, params);
+  const rc::detail::TestResult result =
+      rc::detail::checkTestable(property, rc::detail::TestMetadata(), params);
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
   EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "client/files/text.h"
 #include "client/output/format.h"
+#include "core/base/text.h"
 #include "tests/client/read_text.h"
 
 namespace engram::files {
