@@ -177,9 +177,11 @@ std::optional<Record> FindHeader(Records above, size_t width, const ReadOptions&
 
 // Between the header and the data there may be units, but a row with a figure in it is data.
 bool HoldsFigure(const Record& row, std::span<const Column> columns) {
+  const bool dated = std::ranges::count(columns, CellKind::kDate, &Column::kind) > 0;
   for (int i = 0; i < std::ssize(columns); ++i) {
     if (columns[i].kind != CellKind::kNumber) continue;
     const std::string_view cell = row[i];
+    if (!dated && IsMissingMark(cell)) return true;
     if (IsNumber(cell.substr(0, cell.find(' '))) || IsNumber(cell.substr(cell.rfind(' ') + 1))) {
       return true;
     }
