@@ -8,6 +8,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "core/base/text.h"
 #include "proto/convert.h"
 
 namespace engram {
@@ -25,6 +26,7 @@ std::string ToJson(const pb::Message& message) {
 
 // `name` is a field's, in either spelling, or "FIELD.KEY" for an entry of a map.
 absl::Status SetFromQuery(const std::string& name, const std::string& value, pb::Message* request) {
+  if (!IsUtf8(name) || !IsUtf8(value)) return absl::InvalidArgumentError("the query must be UTF-8");
   const size_t dot = name.find('.');
   const pb::Descriptor& type = *request->GetDescriptor();
   const pb::FieldDescriptor* field = type.FindFieldByName(name.substr(0, dot));

@@ -60,7 +60,7 @@ absl::Status SeriesFeeder::Parse(std::string_view encoded) {
         absl::StrCat("a series may take ", kMaxSeriesBytes >> 20, " MiB of a request; split it"));
   }
   if (!series_.ParseFromArray(encoded.data(), encoded.size())) {
-    return absl::InvalidArgumentError("a series must be a TimeSeries message with UTF-8 labels");
+    return absl::InvalidArgumentError("a series must be a TimeSeries message");
   }
   return CheckSeries(series_);
 }

@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "core/base/text.h"
 #include "core/base/time.h"
 
 namespace engram {
@@ -38,6 +39,7 @@ absl::Status CheckSeries(const Series& series) {
     if (label.name().empty() || label.value().empty()) {
       return invalid("label names and values must not be empty");
     }
+    if (!IsUtf8(label.name()) || !IsUtf8(label.value())) return invalid("labels must be UTF-8");
     if (label.name() <= previous) return invalid("label names must be sorted and not repeated");
     previous = label.name();
   }

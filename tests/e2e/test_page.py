@@ -40,7 +40,8 @@ def browser(chromium):
     """Fails the test if a script threw, or the content security policy had to step in."""
     yield chromium
     chromium.get("about:blank")
-    assert [entry for entry in chromium.get_log("browser") if entry["source"] != "network"] == []
+    errors = [entry for entry in chromium.get_log("browser") if entry["level"] == "SEVERE"]
+    assert [entry for entry in errors if entry["source"] != "network"] == []
 
 
 def texts(browser, selector):

@@ -34,7 +34,7 @@ def test_each_series_gets_a_model_that_keeps_its_labels(shared_server):
     assert (found["east"]["labels"], found["east"]["stats"]["points"]) == (east, "2")
     assert found["east"]["idleExpiry"] == f"{30 * 86400}s"
     # Stored models depend on this hash, so it must be the same in every release.
-    name = "load-HASH"
+    name = "load-f0f78ddedb90958c"
     labels = f'model="{name}",metric="load",job="api",zone="east"'
     assert found["east"]["name"] == name
     assert scrape(shared_server)[f"engram_model_value{{{labels}}}"] == 3

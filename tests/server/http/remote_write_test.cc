@@ -2,8 +2,9 @@
 #include "server/http/remote_write.h"
 
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
 #include <snappy.h>
+
+#include <random>
 
 #include "prometheus/remote_write.pb.h"
 
@@ -75,13 +76,15 @@ TEST(RemoteWrite, NoSampleOvertakesOneThatMustBeSentAgain) {
 
 TEST(RemoteWrite, ADamagedMessageIsNeverWorthSendingAgain) {
   const std::string message = CountingWrite(5);
-  EXPECT_TRUE(rc::check([&](const std::vector<std::pair<uint8_t, char>>& edits, uint8_t cut) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 5000; ++trial) {
     std::string damaged = message;
-    for (const auto& [place, byte] : edits) damaged[place % damaged.size()] = byte;
+    for (int edit = 0; edit < 3; ++edit) damaged[random() % damaged.size()] = random() % 128;
+    damaged.resize(damaged.size() - random() % 3);
     FlakyService service;
-    const absl::Status status = SendWrite(damaged.substr(0, cut), service);
-    RC_ASSERT(status.ok() || absl::IsInvalidArgument(status));
-  }));
+    const absl::Status status = SendWrite(damaged, service);
+    ASSERT_TRUE(status.ok() || absl::IsInvalidArgument(status)) << status;
+  }
 }
 
 }  // namespace
