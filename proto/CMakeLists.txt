@@ -48,3 +48,9 @@ target_link_libraries(engram_rpc PUBLIC engram_convert engram_proto_grpc)
 add_subdirectory(prometheus)
 
 add_subdirectory(engram/storage)
+
+# Between the nodes of a cluster.
+engram_proto_library(engram_peer_proto engram/cluster/v1/peer.proto)
+target_link_libraries(engram_peer_proto PUBLIC engram_proto)
+engram_proto_library(engram_peer_grpc GRPC engram/cluster/v1/peer.proto)
+target_link_libraries(engram_peer_grpc PUBLIC engram_peer_proto engram_rpc)

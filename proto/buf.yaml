@@ -11,3 +11,7 @@ lint:
   ignore:
     # Prometheus fixes the package name and enum values of remote write.
     - prometheus
+  ignore_only:
+    # The records on disk carry the store's format version instead.
+    PACKAGE_VERSION_SUFFIX:
+      - engram/storage

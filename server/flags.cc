@@ -105,6 +105,18 @@ void AddPrometheusFlags(CLI::App& app, ServerFlags& flags, RawFlags& raw) {
       ->capture_default_str();
 }
 
+void AddClusterFlags(CLI::App& app, ClusterOptions& cluster) {
+  FlagGroup group(app, "Cluster");
+  group.Add("postgres", "URL", cluster.postgres_url,
+            "Share the models in this database with other nodes, instead of --data-dir");
+  group.Add("advertise-address", "HOST:PORT", cluster.advertise_address,
+            "Where other nodes reach this one; by default --grpc-address");
+  group.Add("peer-ca", "FILE", cluster.peer_ca_file,
+            "The authority of the nodes' certificates; by default --tls-cert itself");
+  group.Add("peer-name", "NAME", cluster.peer_name,
+            "The name in those certificates; by default each node's advertised host");
+}
+
 // A token is never an argument, since other users can read those.
 absl::StatusOr<std::string> ReadToken(const std::string& file, const char* variable) {
   if (!file.empty()) return ReadCredentialFile(file);
@@ -121,6 +133,9 @@ absl::Status Interpret(const RawFlags& raw, ServerFlags* flags) {
   };
   flags->grpc_address = take("--grpc-address", Address::Parse(raw.grpc_address));
   const Address http = take("--http-address", Address::Parse(raw.http_address));
+  if (!flags->cluster.advertise_address.empty()) {
+    take("--advertise-address", Address::Parse(flags->cluster.advertise_address));
+  }
   flags->http.host = http.host;
   flags->http.port = http.port;
   flags->security.token = take("--token-file", ReadToken(raw.token_file, "ENGRAM_TOKEN"));
@@ -157,6 +172,7 @@ absl::StatusOr<ServerFlags> ParseServerFlags(int argc, char** argv) {
   AddServingFlags(app, flags, raw);
   AddSecurityFlags(app, flags, raw);
   AddPrometheusFlags(app, flags, raw);
+  AddClusterFlags(app, flags.cluster);
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {

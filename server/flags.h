@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "proto/transport.h"
+#include "server/cluster/node.h"
 #include "server/http/http_server.h"
 #include "server/metrics/metrics.h"
 #include "server/runtime/options.h"
@@ -24,6 +25,7 @@ struct ServerFlags {
   RuntimeOptions runtime;
   MetricsOptions metrics;
   HttpOptions http;
+  ClusterOptions cluster;
 };
 
 absl::StatusOr<ServerFlags> ParseServerFlags(int argc, char** argv);

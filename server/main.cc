@@ -8,6 +8,8 @@
 #include <memory>
 #include <utility>
 
+#include "absl/time/clock.h"
+#include "server/cluster/node.h"
 #include "server/flags.h"
 #include "server/grpc/grpc_server.h"
 #include "server/runtime/runtime.h"
@@ -16,8 +18,9 @@
 namespace engram {
 namespace {
 
-// Within the 30 seconds that Kubernetes allows. A model left over is recovered from its log.
-constexpr absl::Duration kShutdownSnapshotTime = absl::Seconds(20);
+// For handing shards over and writing snapshots, within the 30 seconds that Kubernetes allows. A
+// model left over is recovered from its log.
+constexpr absl::Duration kShutdownTime = absl::Seconds(20);
 
 template <typename T>
 absl::Status MoveInto(T* out, absl::StatusOr<T> value) {
@@ -34,8 +37,9 @@ class Daemon {
     absl::Status status = MoveInto(&security_, Security::Load(flags_.security));
     status.Update(security_.CheckAddress(flags_.grpc_address));
     status.Update(security_.CheckAddress({flags_.http.host, flags_.http.port}));
-    if (status.ok()) status = OpenModels();
+    if (status.ok()) status = flags_.cluster.postgres_url.empty() ? OpenAlone() : OpenNode();
     if (status.ok()) status = OpenDoors();
+    if (status.ok() && node_) status = node_->Join({flags_.grpc_address.host, grpc_->port()});
     if (!status.ok()) return status;
     if (flags_.security.insecure && !(security_.has_tls() && security_.has_token())) {
       spdlog::warn("--insecure is set: trust every machine that can reach this one");
@@ -51,6 +55,7 @@ class Daemon {
     constexpr timespec kPoll = {.tv_sec = 0, .tv_nsec = 200'000'000};
     while (sigtimedwait(&signals, nullptr, &kPoll) < 0) {
       if (absl::Status health = runtime_->health(); !health.ok()) return health;
+      if (node_) SetReady(node_->connected());
     }
     return absl::OkStatus();
   }
@@ -58,27 +63,38 @@ class Daemon {
   void Stop() {
     if (!runtime_) return;
     SetReady(false);
+    const absl::Time deadline = absl::Now() + kShutdownTime;
+    if (node_) node_->HandOver(kShutdownTime);
     http_.reset();
-    runtime_->Shutdown(kShutdownSnapshotTime);
+    runtime_->Shutdown(deadline - absl::Now());
+    if (node_) node_->Leave();
     grpc_.reset();
   }
 
  private:
-  absl::Status OpenModels() {
+  absl::Status OpenAlone() {
     absl::Status status = MoveInto(&store_, OpenRocksStore(flags_.data_dir));
-    if (status.ok()) status = MoveInto(&runtime_, Runtime::Open(store_.get(), flags_.runtime));
+    if (status.ok()) status = MoveInto(&alone_, Runtime::Open(store_.get(), flags_.runtime));
     if (!status.ok()) return status;
-    const Totals totals = runtime_->totals();
-    spdlog::info("engramd {}: {} models in {}, memory limit {} MiB", ENGRAM_VERSION, totals.models,
-                 flags_.data_dir, totals.memory_limit_bytes >> 20);
+    runtime_ = alone_.get();
+    spdlog::info("{} models in {}", runtime_->totals().models, flags_.data_dir);
     return absl::OkStatus();
   }
 
+  absl::Status OpenNode() {
+    absl::Status status = MoveInto(&node_, Node::Open(flags_.cluster, flags_.runtime, security_));
+    if (status.ok()) runtime_ = &node_->runtime();
+    return status;
+  }
+
   absl::Status OpenDoors() {
-    Service& service = *runtime_;
+    spdlog::info("engramd {}, memory limit {} MiB", ENGRAM_VERSION,
+                 runtime_->totals().memory_limit_bytes >> 20);
+    Service& service = node_ ? node_->service() : *runtime_;
     metrics_ = std::make_unique<Metrics>(*runtime_, flags_.metrics);
     absl::Status status =
-        MoveInto(&grpc_, GrpcServer::Start(flags_.grpc_address, security_, service, *metrics_));
+        MoveInto(&grpc_, GrpcServer::Start(flags_.grpc_address, security_, service, *metrics_,
+                                           node_ ? &node_->peer_service() : nullptr));
     if (!status.ok()) return status;
     status =
         MoveInto(&http_, HttpServer::Start(flags_.http, security_, service, *runtime_, *metrics_));
@@ -90,14 +106,18 @@ class Daemon {
   }
 
   void SetReady(bool ready) {
+    if (std::exchange(ready_, ready) == ready) return;
     if (grpc_) grpc_->SetReady(ready);
     if (http_) http_->SetReady(ready);
   }
 
   const ServerFlags flags_;
+  bool ready_ = false;
   Security security_;
   std::unique_ptr<Store> store_;
-  std::unique_ptr<Runtime> runtime_;
+  std::unique_ptr<Runtime> alone_;
+  std::unique_ptr<Node> node_;
+  Runtime* runtime_ = nullptr;  // `alone_`, or that of `node_`.
   std::unique_ptr<Metrics> metrics_;
   std::unique_ptr<GrpcServer> grpc_;
   std::unique_ptr<HttpServer> http_;

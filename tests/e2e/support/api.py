@@ -1,12 +1,16 @@
 """The Python client, generated from the .proto files. `pb` holds every message, enum and stub."""
 
 import atexit
+import contextlib
 import importlib
 import shutil
 import subprocess
 import sys
 import tempfile
 from types import SimpleNamespace
+
+import grpc
+import pytest
 
 from support.paths import ROOT
 
@@ -43,3 +47,12 @@ def request(model, values, start=START, step=60, **batch):
     return pb.ObserveRequest(
         batches=[pb.Batch(model=model, points=points(values, start, step), **batch)]
     )
+
+
+@contextlib.contextmanager
+def fails(code, words=""):
+    """Expects a call to fail with a gRPC status code, and a message that holds `words`."""
+    with pytest.raises(grpc.RpcError) as caught:
+        yield
+    assert caught.value.code() == code, caught.value.details()
+    assert words in caught.value.details()

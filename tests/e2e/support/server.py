@@ -100,3 +100,17 @@ class Server:
             self.channel = grpc.insecure_channel(self.address, options)
         self.models = pb.ModelServiceStub(self.channel)
         self.predictions = pb.PredictionServiceStub(self.channel)
+
+
+def refusal(directory, *flags, env=None):
+    """Runs a server that must refuse to start, and returns what it says."""
+    free_ports = ["--grpc-address", "127.0.0.1:0", "--http-address", "127.0.0.1:0"]
+    done = subprocess.run(
+        [ENGRAMD, *free_ports, "--data-dir", directory / "refused", *flags],
+        env=clean_env(env),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+    assert done.returncode == 1, done.stderr
+    return done.stderr
