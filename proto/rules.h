@@ -13,7 +13,7 @@
 namespace engram {
 
 inline constexpr size_t kMaxMessageBytes = size_t{4} << 20;  // gRPC's default, in both directions.
-inline constexpr size_t kMaxBatchPoints = 10'000;
+inline constexpr int kMaxRequestPoints = 10'000;             // Each batch counts as at least one.
 // What the results of one request may take, by MaxResultBytes(). The rest of a reply is for the
 // framing and errors of its batches.
 inline constexpr size_t kMaxReplyResultBytes = size_t{3} << 20;

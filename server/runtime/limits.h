@@ -12,9 +12,6 @@ inline constexpr int kMaxLabelBytes = 16 << 10;  // Of all a model's names and v
 inline constexpr int64_t kDefaultMaxModels = 200'000;
 inline constexpr int kHistoryPoints = 256;
 
-// Of one Observe request. Each batch counts as at least one point.
-inline constexpr int kMaxRequestPoints = 10'000;
-
 // Points and calls that were accepted and are not answered yet. More give Unavailable, so a stream
 // should stop reading while it has kMaxRequestPoints of its own outstanding.
 inline constexpr int64_t kMaxPendingPerModel = 65'536;

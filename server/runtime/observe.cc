@@ -7,7 +7,6 @@
 #include "proto/convert.h"
 #include "proto/rules.h"
 #include "server/runtime/calls.h"
-#include "server/runtime/limits.h"
 
 namespace engram {
 namespace {
@@ -20,7 +19,7 @@ struct ObserveCall {
   v1::ObserveResponse response;
   Reply<v1::ObserveResponse> reply;
   std::atomic<int> unfinished = 0;
-  std::atomic<int64_t> result_room = kMaxReplyResultBytes;
+  std::atomic<int64_t> result_room = 0;
   std::atomic<int64_t> error_room = (kMaxMessageBytes - kMaxReplyResultBytes) / 2;
 };
 
@@ -115,6 +114,7 @@ void StartObserve(v1::ObserveRequest request, Reply<v1::ObserveResponse> reply, 
   call->request = std::move(request);
   call->reply = std::move(reply);
   call->unfinished = batches;
+  call->result_room = ResultRoom(call->request);
   call->response.mutable_batches()->Reserve(batches);
   for (int i = 0; i < batches; ++i) call->response.add_batches();
   for (int i = 0; i < batches; ++i) {

@@ -130,7 +130,7 @@ size_t ResendWindow::Taken::bytes() const {
 
 void ResendWindow::Taken::Persist(Archive& archive) {
   archive(offset);
-  archive.Growing(fingerprints, kMaxBatchPoints);
+  archive.Growing(fingerprints, kMaxRequestPoints);
   archive.Growing(results, kMaxMessageBytes);
 }
 
