@@ -20,6 +20,8 @@ if(NOT ENGRAM_CORE_ONLY)
   add_subdirectory(server)
 endif()
 
+include(cmake/Install.cmake)
+
 if(ENGRAM_BUILD_TESTS)
   enable_testing()
   include(cmake/Fuzz.cmake)
