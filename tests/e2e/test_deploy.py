@@ -17,7 +17,7 @@ DEPLOY = ROOT / "deploy"
 ON_PATH = {"PATH": f"{BIN_DIR}:{os.environ['PATH']}"}
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
-in_usual_build = pytest.mark.skipif(BIN_DIR != (ROOT / "build/bin").resolve(), reason="uses build/")
+in_usual_build = pytest.mark.skipif((ROOT / "build/bin").resolve() != BIN_DIR, reason="uses build/")
 
 
 def succeeds(*command, env):

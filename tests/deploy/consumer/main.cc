@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "client/lib/writer.h"
+#include "client/lib/client.h"
 
 int main(int argc, char** argv) {
   const auto client = engram::Client::Connect({.servers = {argv[argc - 1]}});
