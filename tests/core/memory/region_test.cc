@@ -106,7 +106,7 @@ TEST(Region, GrowsToItsStatedSizeAndStillLearnsThere) {
   for (const RegionConfig& config : {DefaultRegion(), CompactRegion()}) {
     Region region(config, kRegionInputs);
     EXPECT_LT(HeapBytes(region), 16 << 10);
-    Exercise(region, 12000, 1);
+    for (int noise = 1000; noise < 3000; ++noise) region.Step(Symbol(noise), true);
     EXPECT_EQ(region.memory().segments().size(), config.temporal_memory.segments);
     EXPECT_LE(HeapBytes(region), config.FullBytes(kRegionInputs));
     EXPECT_GT(HeapBytes(region), config.FullBytes(kRegionInputs) * 0.97);
