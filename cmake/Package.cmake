@@ -31,6 +31,6 @@ set(CPACK_DEBIAN_LIBRARIES_PACKAGE_NAME libengram-dev)
 set(CPACK_DEBIAN_LIBRARIES_DESCRIPTION "The C++ learning and client libraries.")
 set(CPACK_DEBIAN_LIBRARIES_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARIES_PACKAGE_DEPENDS
-    "libabsl-dev, libgrpc++-dev, libhwy-dev, libprotobuf-dev, protobuf-compiler-grpc")
+    "libabsl-dev, libgrpc++-dev, libhwy-dev, libprotobuf-dev, libxxhash-dev, protobuf-compiler-grpc")
 
 include(CPack)
