@@ -20,7 +20,7 @@ class Backtest {
 
   absl::Status Run() {
     if (absl::Status status = Prepare(); !status.ok()) return status;
-    replay_.Begin(models_[0].config());
+    replay_.Begin(models_[0].config(), models_[0].settings());
     const ModelStats before = models_[0].Stats();
     // Large chunks give threads enough to do, and let each series' model stay in the cache.
     const size_t horizons = models_[0].config().horizons.size();

@@ -49,7 +49,7 @@ std::vector<Field> Replay::Fields(std::span<const Field> existing) const {
   return fields;
 }
 
-void Replay::Begin(const Config& config) {
+void Replay::Begin(const Config& config, const Settings& settings) {
   const bool terminal = isatty(STDOUT_FILENO) != 0;
   const auto format =
       options_.format.value_or(terminal ? output::RowFormat::kNone : output::RowFormat::kCsv);
@@ -63,6 +63,7 @@ void Replay::Begin(const Config& config) {
   }
   summary_.title = std::filesystem::path(InputName(options_.path)).filename();
   summary_.config = config;
+  summary_.learning = settings.learning;
 }
 
 absl::Status Replay::Run(size_t chunk_rows,

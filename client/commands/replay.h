@@ -36,7 +36,7 @@ class Replay {
   std::vector<Field> Fields(std::span<const Field> existing) const;
 
   // Must come before the rest. `config` is resolved.
-  void Begin(const Config& config);
+  void Begin(const Config& config, const Settings& settings);
 
   // Hands all rows to `take`, up to `chunk_rows` at a time. Before any wait, for input or to keep a
   // pace, and at the end, `drain` must have all their results emitted.

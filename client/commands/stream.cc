@@ -112,7 +112,7 @@ class Stream {
     if (targets_.empty()) {
       const absl::StatusOr<Config> config = existing ? existing->config : Resolve(wanted.config);
       if (!config.ok()) return config.status();
-      replay_.Begin(*config);
+      replay_.Begin(*config, existing ? existing->settings : Settings());
       // All series share the columns of the output.
       wanted_.config.horizons = config->horizons;
       wanted_.config.coverages = config->coverages;

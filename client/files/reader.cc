@@ -13,6 +13,9 @@ namespace {
 constexpr int kHeadRows = 200;
 constexpr size_t kHeadBytes = 2 * kMaxRowBytes;
 
+// After this many rows, live input shows whether it mixes several series.
+constexpr int kLiveRowsJudged = 50;
+
 bool HasNumber(const Table& table) {
   return std::ranges::count(table.columns, CellKind::kNumber, &Column::kind) > 0;
 }
@@ -79,49 +82,45 @@ void Reader::Restart() {
 
 absl::Status Reader::Survey() {
   Row row;
-  Micros latest = kEarliestTime - 1;
-  int64_t count = 0;
-  int64_t repeated_times = 0;
-  bool ordered = true;
-  while (NextInFileOrder(&row)) {
-    ++count;
-    if (!row.point.time) continue;
-    ordered = ordered && *row.point.time >= latest;
-    repeated_times += *row.point.time == latest ? 1 : 0;
-    latest = *row.point.time;
-  }
+  while (NextInFileOrder(&row)) tally_.Add(row.point.time);
   if (!status_.ok()) return status_;
-  row_count_ = count;
+  row_count_ = tally_.rows;
   Restart();
-  return ordered ? RefuseMixedSeries(repeated_times) : Sort();
+  if (absl::Status status = tally_.ordered ? absl::OkStatus() : Sort(); !status.ok()) return status;
+  return RefuseMixedSeries();
+}
+
+void Reader::Tally::Add(std::optional<Micros> time) {
+  ++rows;
+  if (!time) return;
+  ordered = ordered && time >= latest;
+  repeated_times += time == latest ? 1 : 0;
+  latest = time;
 }
 
 absl::Status Reader::Sort() {
-  order_.reserve(*row_count_);
+  order_.reserve(tally_.rows);
   for (Row row; NextInFileOrder(&row);) {
     order_.emplace_back(*row.point.time, unsorted_.size());
     unsorted_.push_back(row);
   }
-  if (!status_.ok()) return status_;
   std::ranges::sort(order_);
-  int64_t repeated_times = 0;
-  for (size_t i = 1; i < order_.size(); ++i) {
-    repeated_times += order_[i].first == order_[i - 1].first ? 1 : 0;
-  }
-  return RefuseMixedSeries(repeated_times);
+  tally_ = {};
+  for (const auto& entry : order_) tally_.Add(entry.first);
+  return status_;
 }
 
 // Several sensors in one model would give results that look fine and mean nothing.
-absl::Status Reader::RefuseMixedSeries(int64_t repeated_times) const {
+absl::Status Reader::RefuseMixedSeries() const {
   if (!options_.series_column.empty() || layout_.fields[0].kind == FieldKind::kCategory ||
-      repeated_times < 3 || repeated_times * 5 < *row_count_ * 2) {
+      tally_.repeated_times < 3 || tally_.repeated_times * 5 < tally_.rows * 2) {
     return absl::OkStatus();
   }
   for (int i = 0; i < std::ssize(table_.columns); ++i) {
     if (layout_.Uses(i) || table_.columns[i].kind == CellKind::kEmpty) continue;
     return ColumnError(
-        table_, absl::StrCat(repeated_times, " of ", *row_count_, " rows repeat a time. If a ",
-                             "column tells series apart, pass it as --series-column; if it is ",
+        table_, absl::StrCat(tally_.repeated_times, " of ", tally_.rows, " rows repeat a time. If ",
+                             "a column tells series apart, pass it as --series-column; if it is ",
                              "part of the time, add it to --time-column; otherwise pass ",
                              "--series-column none"));
   }
@@ -135,12 +134,16 @@ bool Reader::Next(Row* row) {
     if (next_ == order_.size()) return false;
     *row = std::move(unsorted_[order_[next_++].second]);
   }
+  if (input_->live()) {
+    tally_.Add(row->point.time);
+    if (tally_.rows == kLiveRowsJudged) status_ = RefuseMixedSeries();
+  }
   if (layout_.sequence) {
     if (row->series >= std::ssize(sequences_)) sequences_.resize(row->series + 1);
     row->point.new_sequence = sequences_[row->series] != row->sequence;
     sequences_[row->series] = row->sequence;
   }
-  return true;
+  return status_.ok();
 }
 
 bool Reader::NextRecord() {

@@ -48,13 +48,22 @@ class Reader {
   std::vector<std::string> Notes() const;
 
  private:
+  struct Tally {
+    void Add(std::optional<Micros> time);
+
+    int64_t rows = 0;
+    int64_t repeated_times = 0;
+    bool ordered = true;
+    std::optional<Micros> latest;
+  };
+
   Reader(std::unique_ptr<Input> input, ReadOptions options);
 
   absl::Status ReadHead();
   absl::Status TryLayout();
   absl::Status Survey();
   absl::Status Sort();
-  absl::Status RefuseMixedSeries(int64_t repeated_times) const;
+  absl::Status RefuseMixedSeries() const;
   void Restart();
 
   bool NextRecord();
@@ -74,6 +83,7 @@ class Reader {
   int64_t asides_ = 0;
   int64_t first_aside_line_ = 0;
 
+  Tally tally_;
   std::optional<int64_t> row_count_;
   std::deque<Row> unsorted_;                      // Every row, if the file is out of order.
   std::vector<std::pair<Micros, size_t>> order_;  // Their times and indexes, sorted.

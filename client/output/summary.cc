@@ -101,13 +101,18 @@ void Summary::Add(const files::Row& row, const Result& result) {
     Keep({rows, row.series, row.sequence, result.position, *result.alert}, latest_alerts);
   }
   // While a model learns, everything new breaks the rules so far.
-  if (result.violation && !row.point.learn) {
+  if (result.violation && !(learning && row.point.learn)) {
     ++violations;
     Alert alert;
     alert.time = row.point.time;
     alert.reason = AlertReason::kUnexpectedCategory;
     alert.category = std::get<std::string>(row.point.values[0]);
+    if (!row.point.new_sequence) alert.expected_category = series[row.series].next_category;
     Keep({rows, row.series, row.sequence, result.position, alert}, latest_violations);
+  }
+  if (!result.forecasts.empty() && result.forecasts[0].horizon == 1) {
+    const std::vector<RankedCategory>& ranked = result.forecasts[0].categories;
+    if (!ranked.empty()) series[row.series].next_category = ranked[0].category;
   }
 }
 

@@ -28,7 +28,8 @@ struct SeriesSummary {
   std::string name;
   int64_t rows = 0;
   int64_t alerts = 0;
-  ModelStats stats;  // The lifetime sums of its accuracy cover this run alone.
+  std::string next_category;  // As forecast at its latest row.
+  ModelStats stats;           // The lifetime sums of its accuracy cover this run alone.
 };
 
 struct Summary {
@@ -37,6 +38,7 @@ struct Summary {
 
   std::string title;
   Config config;  // Resolved.
+  bool learning = true;
   std::vector<std::string> notes;
   int64_t rows = 0;
   std::array<int64_t, kPointStatuses> statuses = {};

@@ -90,7 +90,9 @@ TEST(Reader, DoesNotMixSensorsIntoOneSeries) {
   for (int day = 10; day < 20; ++day) absl::StrAppendFormat(&text, "2024-01-%d,a,1\n", day);
   for (int day = 10; day < 20; ++day) absl::StrAppendFormat(&text, "2024-01-%d,b,2\n", day);
   EXPECT_THAT(Points(text), HasSubstr("--series-column"));
-  EXPECT_THAT(Points(text, {}, /*live=*/true), HasSubstr("2024-01-10"));
+  std::string feed = "time,sensor,value\n";
+  for (int i = 0; i < 60; ++i) absl::StrAppendFormat(&feed, "%d,s%d,1\n", i / 2, i % 2);
+  EXPECT_THAT(Points(feed, {}, /*live=*/true), HasSubstr("--series-column"));
   ReadOptions options;
   options.series_column = "none";
   EXPECT_EQ(ReadText(text, options).rows.size(), 20);
