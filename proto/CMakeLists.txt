@@ -49,8 +49,8 @@ add_subdirectory(prometheus)
 
 add_subdirectory(engram/storage)
 
-# Between the nodes of a cluster.
-engram_proto_library(engram_peer_proto engram/cluster/v1/peer.proto)
-target_link_libraries(engram_peer_proto PUBLIC engram_proto)
+# For the server alone: health checks, and calls between the nodes of a cluster.
+engram_proto_library(engram_server_proto engram/cluster/v1/peer.proto grpc/health/v1/health.proto)
+target_link_libraries(engram_server_proto PUBLIC engram_proto)
 engram_proto_library(engram_peer_grpc GRPC engram/cluster/v1/peer.proto)
-target_link_libraries(engram_peer_grpc PUBLIC engram_peer_proto engram_rpc)
+target_link_libraries(engram_peer_grpc PUBLIC engram_server_proto engram_rpc)

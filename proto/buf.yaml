@@ -9,7 +9,8 @@ lint:
     - RPC_REQUEST_STANDARD_NAME
     - RPC_RESPONSE_STANDARD_NAME
   ignore:
-    # Prometheus fixes the package name and enum values of remote write.
+    # The names in these are fixed by gRPC's health protocol and by remote write.
+    - grpc
     - prometheus
   ignore_only:
     # The records on disk carry the store's format version instead.

@@ -13,6 +13,7 @@ endfunction()
 
 add_subdirectory(core)
 if(NOT ENGRAM_CORE_ONLY)
+  add_subdirectory(api)
   add_subdirectory(server)
   add_subdirectory(fuzz)
 endif()

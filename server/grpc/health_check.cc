@@ -1,10 +1,10 @@
-#include <google/protobuf/wrappers.pb.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/security/tls_certificate_verifier.h>
 
 #include <future>
 
+#include "grpc/health/v1/health.pb.h"
 #include "proto/rpc.h"
 #include "server/grpc/grpc_server.h"
 
@@ -24,12 +24,12 @@ std::shared_ptr<grpc::ChannelCredentials> UnverifiedTls() {
 
 absl::Status CheckHealth(Address address, bool tls) {
   if (address.IsWildcard()) address.host = "localhost";
-  // These have the wire format of the health service's messages, which Debian does not ship.
-  const google::protobuf::Empty request;
-  google::protobuf::Int32Value response;
-  constexpr int kServing = 1;
+  using grpc::health::v1::HealthCheckRequest;
+  using grpc::health::v1::HealthCheckResponse;
+  const HealthCheckRequest request;
+  HealthCheckResponse response;
 
-  grpc::TemplatedGenericStub<google::protobuf::Empty, google::protobuf::Int32Value> stub(
+  grpc::TemplatedGenericStub<HealthCheckRequest, HealthCheckResponse> stub(
       OpenChannel(address.ToString(), tls ? UnverifiedTls() : grpc::InsecureChannelCredentials()));
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(5));
@@ -37,7 +37,7 @@ absl::Status CheckHealth(Address address, bool tls) {
   stub.UnaryCall(&context, "/grpc.health.v1.Health/Check", {}, &request, &response,
                  [&done](grpc::Status status) { done.set_value(std::move(status)); });
   absl::Status status = FromGrpc(done.get_future().get());
-  if (status.ok() && response.value() != kServing) {
+  if (status.ok() && response.status() != HealthCheckResponse::SERVING) {
     return absl::UnavailableError("the server is not ready");
   }
   return status;

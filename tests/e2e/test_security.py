@@ -5,7 +5,7 @@ import subprocess
 import grpc
 import pytest
 from support.api import fails, pb, request
-from support.paths import ENGRAM, ENGRAMD, clean_env
+from support.paths import ENGRAM, clean_env
 from support.server import refusal
 
 Code = grpc.StatusCode
@@ -132,5 +132,4 @@ def test_mutual_tls_admits_only_the_authoritys_clients(start_server, certificate
     assert engram(*target, *client).returncode == 0
     assert engram(*target, *stranger).returncode != 0
     assert "needs a client certificate" in engram(*target).stderr
-    probe = [ENGRAMD, "--health-check", "--grpc-address", server.address, *server.flags]
-    subprocess.run(probe, env=clean_env(), check=True)
+    assert server.is_healthy()

@@ -1,20 +1,13 @@
 """engramd as a process: its flags, its shutdown, and clients that misbehave."""
 
 import itertools
-import subprocess
 import threading
 import time
 
 import grpc
 import pytest
 from support.api import fails, pb, request
-from support.paths import ENGRAMD, clean_env
 from support.server import PATIENCE, eventually, refusal
-
-
-def is_healthy(server):
-    command = [ENGRAMD, "--health-check", "--grpc-address", server.address]
-    return subprocess.run(command, env=clean_env(), capture_output=True).returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -42,11 +35,11 @@ def test_flags_come_from_the_environment_unless_they_are_given(start_server):
 
 def test_a_second_server_cannot_share_a_port(server, tmp_path):
     assert "in use" in refusal(tmp_path, "--grpc-address", server.address)
-    assert is_healthy(server)
+    assert server.is_healthy()
 
 
 def test_shutdown_under_load_loses_no_answered_point(server):
-    assert is_healthy(server)
+    assert server.is_healthy()
     requests = (request("busy", range(100), start=6000 * i) for i in itertools.count())
     replies = server.predictions.ObserveStream(requests)
     answered = next(replies).batches[0].next_offset
@@ -56,7 +49,7 @@ def test_shutdown_under_load_loses_no_answered_point(server):
         for reply in replies:
             answered = max(answered, reply.batches[0].next_offset)
     stopper.join()
-    assert server.process.returncode == 0 and not is_healthy(server)
+    assert server.process.returncode == 0 and not server.is_healthy()
     server.start()
     assert server.models.GetModel(pb.GetModelRequest(name="busy")).offset >= answered
 

@@ -86,6 +86,10 @@ class Server:
         response = self.predictions.Observe(request(model, values, **options), timeout=PATIENCE)
         return response.batches[0]
 
+    def is_healthy(self):
+        command = [ENGRAMD, "--health-check", "--grpc-address", self.address, *self.flags]
+        return subprocess.run(command, env=self._env, capture_output=True).returncode == 0
+
     def resident_bytes(self):
         with open(f"/proc/{self.process.pid}/status") as status:
             return int(re.search(r"VmRSS:\s+(\d+)", status.read())[1]) * 1024

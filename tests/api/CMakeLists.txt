@@ -1,0 +1,2 @@
+engram_add_tests(api_tests engram_client engram_cluster)
+set_target_properties(api_tests PROPERTIES UNITY_BUILD ON)

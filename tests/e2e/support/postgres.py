@@ -1,0 +1,57 @@
+"""A PostgreSQL server of the tests' own, on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+
+class Postgres:
+    def __init__(self):
+        self._bin = max(Path("/usr/lib/postgresql").glob("*/bin"))
+        # PostgreSQL refuses to run as root, and its own user cannot enter pytest's directories.
+        self._user = "postgres" if os.geteuid() == 0 else None
+        self._directory = Path(tempfile.mkdtemp(prefix="engram-postgres-"))
+        if self._user:
+            shutil.chown(self._directory, self._user)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self._port = probe.getsockname()[1]
+        self._databases = 0
+        self._run("initdb", "-D", "data", "-U", "engram", "--auth=trust", "--no-sync")
+        self.start()
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self._port} -k {self._directory}"
+        self._run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", options)
+
+    def crash(self):
+        """Stops the server with no checkpoint, so that its next start is a recovery."""
+        self._run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
+
+    def close(self):
+        self.crash()
+        shutil.rmtree(self._directory)
+
+    def new_database(self):
+        """Returns the URL of an empty database."""
+        self._databases += 1
+        base = f"postgresql://engram@127.0.0.1:{self._port}"
+        self.query(f"{base}/postgres", f"CREATE DATABASE test{self._databases}")
+        return f"{base}/test{self._databases}"
+
+    def query(self, url, statement):
+        output = self._run("psql", "-XAt", url, "-c", statement)
+        return [line.split("|") for line in output.splitlines()]
+
+    def _run(self, program, *arguments):
+        done = subprocess.run(
+            [self._bin / program, *arguments],
+            cwd=self._directory,
+            user=self._user,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
