@@ -123,12 +123,12 @@
   function chartData({config}, {points, forecasts, alerts}) {
     const timed = points.every((point) => point.time);
     const place = (item) => (timed ? seconds(item.time) : +item.index);
-    // What was forecast for each past point, then what is forecast for the times to come.
-    const ahead = ({time, horizon}) => place({time, index: +points.at(-1)?.index + horizon});
-    const band = [...points.map((point) => [point.forecast, place(point)]),
-                  ...forecasts.map((forecast) => [forecast, ahead(forecast)])]
-      .filter(([forecast]) => forecast?.intervals.length)
-      .map(([{value, intervals}, at]) => ({at, value, ...intervals.at(-1)}));
+    // Each past point has its shortest forecast, and the latest has them all.
+    const band = points
+      .flatMap((point, i) => (i + 1 < points.length ? [point.forecast] : forecasts)
+        .filter((forecast) => forecast?.intervals.length)
+        .map(({time, horizon, value, intervals}) =>
+          ({at: place({time, index: +point.index + horizon}), value, ...intervals.at(-1)})));
     const column = (items, key) => items.map((item) => item[key] ?? null);
     return {
       name: config.fields[0].name,

@@ -10,19 +10,12 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/text.h"
 #include "proto/convert.h"
+#include "server/http/json_printer.h"
 
 namespace engram {
 namespace {
 
 namespace pb = google::protobuf;
-
-std::string ToJson(const pb::Message& message) {
-  pb::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;  // A forecast of zero is still a forecast.
-  std::string json;
-  pb::util::MessageToJsonString(message, &json, options);
-  return json + '\n';
-}
 
 // `name` is a field's, in either spelling, or "FIELD.KEY" for an entry of a map.
 absl::Status SetFromQuery(const std::string& name, const std::string& value, pb::Message* request) {
@@ -89,6 +82,7 @@ std::vector<JsonRead> JsonReads(Service& service) {
 }
 
 absl::StatusOr<std::string> ObserveJson(Service& service, const std::string& body) {
+  if (!IsUtf8(body)) return absl::InvalidArgumentError("the body must be UTF-8");
   v1::ObserveRequest request;
   if (const auto parsed = pb::util::JsonStringToMessage(body, &request); !parsed.ok()) {
     return absl::InvalidArgumentError(absl::StrCat(
@@ -106,6 +100,8 @@ absl::StatusOr<std::string> ObserveJson(Service& service, const std::string& bod
 std::string ErrorJson(const absl::Status& status) {
   v1::Error error;
   ToProto(status, &error);
+  // A message that quotes the input may have cut it in the middle of a character.
+  if (!IsUtf8(error.message())) error.set_message(absl::CHexEscape(error.message()));
   return ToJson(error);
 }
 

@@ -33,11 +33,19 @@ def connect(server):
     return socket.create_connection((host, int(port)), timeout=PATIENCE)
 
 
-def test_json_gives_what_grpc_gives(shared_server):
-    values = wave_with_spike()
-    body = json_format.MessageToDict(request("by-json", values))
-    reply = json_format.Parse(call(shared_server, OBSERVE, body).text, pb.ObserveResponse())
-    assert reply.batches[0].results == shared_server.observe("by-grpc", values).results
+def by_protobuf(message):
+    return json_format.MessageToDict(message, including_default_value_fields=True)
+
+
+def test_json_is_protobufs_mapping_of_what_grpc_gives(shared_server):
+    values = [value / 3e7 for value in wave_with_spike()]
+    spec = {
+        "labels": {"a": '"\\\n\x01é😀', "b": "2"},
+        "idle_expiry": {"seconds": 999, "nanos": 1000},
+    }
+    reply = call(shared_server, OBSERVE, by_protobuf(request("by-json", values, spec=spec)))
+    results = by_protobuf(shared_server.observe("by-grpc", values))["results"]
+    assert reply.json["batches"][0]["results"] == results
 
     models, predictions = shared_server.models, shared_server.predictions
     for path, query, expected in [
@@ -46,8 +54,7 @@ def test_json_gives_what_grpc_gives(shared_server):
         ("alerts", "model", predictions.ListAlerts(pb.ListAlertsRequest(model="by-json"))),
         ("history", "model", predictions.GetHistory(pb.GetHistoryRequest(model="by-json"))),
     ]:
-        found = get(shared_server, path, **{query: "by-json"})
-        assert json_format.ParseDict(found, type(expected)()) == expected
+        assert get(shared_server, path, **{query: "by-json"}) == by_protobuf(expected)
 
 
 def test_a_forecast_of_zero_is_printed(shared_server):
@@ -78,6 +85,8 @@ def test_listing_filters_and_pages(shared_server):
         (OBSERVE, "{}", {"Content-Type": "text/plain"}, 415, "application/json"),
         (OBSERVE, "--x--", {"Content-Type": "multipart/form-data; boundary=x"}, 415, "json"),
         (OBSERVE, "{", JSON, 400, '"batches"'),
+        (OBSERVE, '{"é": 1}'.encode("latin-1"), JSON, 400, "UTF-8"),
+        (OBSERVE, ('{"batches": ' + "é" * 99).encode(), JSON, 400, '"batches"'),
         (OBSERVE, {"batchez": []}, {}, 400, "batchez"),
         (OBSERVE, {"batches": [batch("", 1)]}, {}, 400, "name"),
         pytest.param(OBSERVE, " " * (5 << 20), JSON, 413, "4 MiB", id="large"),

@@ -72,7 +72,7 @@ def test_the_most_anomalous_model_is_charted_live(browser, server):
     server.observe("calm", [5] * 300)
     eventually(lambda: texts(browser, ".model > :first-child") == ["spiky", "calm"])
     alert = get(server, "alerts", model="spiky")["alerts"][-1]
-    shows(browser, ".chart-alerts tr", f"{alert['description']}2,000")
+    shows(browser, ".chart-alerts tr", f"{alert['description']}400")
     eventually(lambda: pixels(browser, 0x2F, 0x74, 0xEB) > 1000)  # The band.
     assert pixels(browser, 0xD9, 0x2D, 0x43) > 20  # The alert's mark.
 

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import random
 import re
 from dataclasses import dataclass
 from urllib.parse import urlencode
@@ -59,6 +60,7 @@ def scrape(server):
 
 def wave_with_spike(length=1200, spike_at=1150):
     """Simulated values that a model learns quickly, with one that it must alert on."""
-    values = [100 + 5 * abs(i % 24 - 12) + i * 7 % 5 for i in range(length)]
-    values[spike_at] = 2000
+    noise = random.Random(1)
+    values = [100 + 5 * abs(i % 24 - 12) + noise.randrange(9) for i in range(length)]
+    values[spike_at] = 400
     return values
