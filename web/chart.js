@@ -139,6 +139,7 @@ const Engram = (() => {
       }
       this.#overview?.setData([times, this.#columns[VALUE]]);
       const [values, scores] = this.#plots;
+      values.root.hidden = !data.values.some(Number.isFinite);  // As for categories.
       values.setData(this.#columns.slice(TIME, SCORE), false);
       scores.setData([times, this.#columns[SCORE]], false);
       this.zoom(this.#zoom);
@@ -169,7 +170,8 @@ const Engram = (() => {
       const edge = {stroke: "transparent", width: 0, points: NO_POINTS};
       const values = this.#plot(330, {show: true, size: 0, values: () => []}, {
         values: (plot, ticks) => ticks.map((x) => (isExtreme(x) ? scientific(x) : compact(x))),
-        size: (plot, labels) => Math.max(AXIS_WIDTH, ...(labels ?? []).map((s) => 7 * s.length + 8)),
+        size: (plot, labels) =>
+          Math.max(AXIS_WIDTH, ...(labels ?? []).map((label) => 7 * label.length + 8)),
       }, {
         series: [{}, edge, edge, {stroke: colour("forecast"), width: 1.25, points: NO_POINTS},
                  {stroke: colour("value"), width: 1.25, points: {size: 4, space: 14}}],
@@ -185,6 +187,7 @@ const Engram = (() => {
       this.#plots = [values, scores];
       // Keeps the two time axes in line when the value axis widens.
       values.hooks.setSize = [() => scores.redraw(false, true)];
+      values.hooks.drawClear = scores.hooks.drawClear = [(plot) => this.#shadeFuture(plot)];
       values.hooks.draw = [(plot) => this.#markAlerts(plot, VALUE)];
       scores.hooks.draw = [(plot) => this.#markAlerts(plot, SCORE)];
     }
@@ -209,7 +212,8 @@ const Engram = (() => {
     #frameView(plot) {
       if (!this.#zoom) return;
       const {ctx, bbox} = plot;
-      const [left, right] = [this.#zoom.min, this.#zoom.max].map((x) => plot.valToPos(x, "x", true));
+      const left = plot.valToPos(this.#zoom.min, "x", true);
+      const right = plot.valToPos(this.#zoom.max, "x", true);
       ctx.save();
       ctx.fillStyle = colour("band")();
       ctx.strokeStyle = colour("forecast")();
@@ -266,6 +270,15 @@ const Engram = (() => {
       return low;
     }
 
+    #shadeFuture(plot) {
+      const {ctx, bbox} = plot;
+      const now = Math.max(bbox.left, plot.valToPos(this.#data.times.at(-1), "x", true));
+      ctx.save();
+      ctx.fillStyle = colour("hover")();
+      ctx.fillRect(now, bbox.top, Math.max(0, bbox.left + bbox.width - now), bbox.height);
+      ctx.restore();
+    }
+
     #markAlerts(plot, column) {
       const {ctx, bbox, scales} = plot;
       const pixel = uPlot.pxRatio;
@@ -297,7 +310,7 @@ const Engram = (() => {
       const at = (column) => entryNear(this.#columns[column], index);
       const key = (kind, label, text) =>
         element("span", `chart-key ${kind}`, label, element("b", "", text));
-      const keys = [key("value", name, formatValue(at(VALUE)))];
+      const keys = [key("value", name, this.#plots[0].root.hidden ? "" : formatValue(at(VALUE)))];
       if (forecast?.times?.length) {
         keys.push(key("forecast", `${forecast.horizon}-step forecast`, formatValue(at(FORECAST))),
                   key("band", `${plain(100 * forecast.coverage)}% interval`,
@@ -305,8 +318,8 @@ const Engram = (() => {
       }
       keys.push(key("score", "anomaly score", formatScore(at(SCORE))));
       const time = at(TIME);
-      const when = time === undefined ? "No points yet"
-                                      : `${this.#formatTime(time)} ${timed ? knownZone(timeZone) : ""}`;
+      const zone = timed ? knownZone(timeZone) : "";
+      const when = time === undefined ? "No points yet" : `${this.#formatTime(time)} ${zone}`;
       this.#legend.replaceChildren(...keys, element("span", "when", when), this.#reset);
     }
 
@@ -322,16 +335,17 @@ const Engram = (() => {
       const row = (tag, cells) =>
         element("tr", "", ...cells.map((text, i) => element(tag, i > 1 ? "number" : "", text)));
       const rows = [...alerts].reverse().map((alert) => {
-        const node = row("td", [this.#formatTime(alert.time), alert.reason, formatValue(alert.value),
-                                formatValue(alert.expected), formatScore(alert.score)]);
-        if (alert.time >= this.#columns[TIME][0]) {
+        const {time, reason, value, expected, score} = alert;
+        const node = row("td", [this.#formatTime(time), reason, formatValue(value),
+                                formatValue(expected), formatScore(score)]);
+        if (time >= this.#columns[TIME][0]) {
           node.tabIndex = 0;
-          node.onclick = () => this.#zoomAround(alert.time);
+          node.onclick = () => this.#zoomAround(time);
           node.onkeydown = (event) => event.key !== "Enter" || node.click();
         }
         return node;
       });
-      const head = row("th", ["Alert", "Reason", "Value", "Expected", "Score"]);
+      const head = row("th", ["Alert at", "Reason", "Value", "Expected", "Score"]);
       this.#alertList.replaceChildren(element("div", "", element("table", "",
         element("thead", "", head), element("tbody", "", ...rows))));
     }

@@ -15,6 +15,7 @@
   const plural = (count, noun) => `${formatValue(+count)} ${noun}${+count === 1 ? "" : "s"}`;
   const level = (score) => `level ${score >= 0.8 ? "high" : score >= 0.5 ? "raised" : ""}`;
   const chosenName = () => new URLSearchParams(location.hash.slice(1)).get("model");
+  const labelNames = (labels) => Object.keys(labels).filter((name) => name !== "__name__").sort();
   const linkTo = (name) => `#${new URLSearchParams({model: name})}`;
 
   function formatDuration(text) {
@@ -59,10 +60,8 @@
   function modelNote({error, stats, labels}) {
     if (error) return "damaged";
     // The name of a Prometheus series' model ends in a hash, so only its labels tell it apart.
-    if (labels.__name__) {
-      const names = Object.keys(labels).filter((name) => name !== "__name__").sort();
-      if (names.length) return names.map((name) => labels[name]).join(" · ");
-    }
+    const names = labelNames(labels);
+    if (labels.__name__ && names.length) return names.map((name) => labels[name]).join(" · ");
     const alerts = stats?.warmingUp ? "warming up" : plural(stats?.alerts ?? 0, "alert");
     return `${plural(stats?.points ?? 0, "point")} · ${alerts}`;
   }
@@ -73,7 +72,8 @@
     const tone = level(model.anomalyScore);
     const link = element("a", "model", element("span", "", model.name),
                          element("span", tone, formatScore(model.anomalyScore)),
-                         element("small", "", modelNote(model)), element("div", `bar ${tone}`, fill));
+                         element("small", "", modelNote(model)),
+                         element("div", `bar ${tone}`, fill));
     link.href = linkTo(model.name);
     link.title = model.name;
     if (model.name === chosenName()) link.setAttribute("aria-current", "true");
@@ -89,7 +89,7 @@
   function tags({labels, config, settings, stats, counter}) {
     const tag = (label, value) => element("span", "", label && `${label} `, element("b", "", value));
     return [
-      ...Object.keys(labels).sort().map((name) => tag(name, labels[name])),
+      ...labelNames(labels).map((name) => tag(name, labels[name])),
       stats.interval && tag("every", formatDuration(stats.interval)),
       tag("algorithm", config.algorithm.replace("ALGORITHM_", "").toLowerCase()),
       counter && tag("", "rate per second"),
@@ -107,10 +107,14 @@
     const {horizon = 1, recent = {}} = stats.accuracy[0] ?? {};
     const rule = Object.keys(NAIVE_RULES).reduce((a, b) => (recent[b] < recent[a] ? b : a));
     return [
-      tile("Latest value", formatValue(points.at(-1)?.value), plural(stats.points, "point")),
-      likeliest ? tile("Next forecast", likeliest.category, `${percent(likeliest.probability)} likely`)
-                : tile("Next forecast", formatValue(next?.value),
-                       `${formatValue(interval?.lower)} to ${formatValue(interval?.upper)}`),
+      ...(likeliest ? [
+        tile("Points", formatValue(+stats.points), "of categories"),
+        tile("Next forecast", likeliest.category, `${percent(likeliest.probability)} likely`),
+      ] : [
+        tile("Latest value", formatValue(points.at(-1)?.value), plural(stats.points, "point")),
+        tile("Next forecast", formatValue(next?.value),
+             `${formatValue(interval?.lower)} to ${formatValue(interval?.upper)}`),
+      ]),
       tile("Recent anomaly score", formatScore(anomalyScore), plural(stats.alerts, "alert"),
            anomalyScore >= 0.5 ? level(anomalyScore) : ""),
       tile(`${horizon}-step error (WAPE)`, percent(recent.error / recent.magnitude),
@@ -142,7 +146,7 @@
                  lower: column(band, "lower"), upper: column(band, "upper")},
       alerts: alerts.filter((alert) => !timed || alert.time).map((alert) => ({
         time: place(alert),
-        reason: config.fields.length > 1 ? `${alert.field}: ${alert.description}` : alert.description,
+        reason: (config.fields.length > 1 ? `${alert.field}: ` : "") + alert.description,
         value: alert.category || alert.value,
         expected: alert.category ? alert.expectedCategory : alert.expected,
         score: alert.score})),
@@ -176,7 +180,8 @@
 
   function showConnection(error) {
     byId("connection").className = error ? "failed" : "";
-    showText("connection", !error ? "Live" : error.status ? error.message : "Cannot reach the server");
+    const failure = error?.status ? error.message : "Cannot reach the server";
+    showText("connection", error ? failure : "Live");
   }
 
   let timer;
@@ -190,8 +195,9 @@
                                         ...searchQuery()});
       if (thisRefresh !== latestRefresh) return;
       // The choice is fixed at once, or the chart would change whenever the order did.
-      if (!chosenName() && list.models.length) history.replaceState(null, "", linkTo(list.models[0].name));
-      showScreen(list.models.length || byId("search").value ? "browser" : "welcome");
+      const [first] = list.models;
+      if (first && !chosenName()) history.replaceState(null, "", linkTo(first.name));
+      showScreen(first || byId("search").value ? "browser" : "welcome");
       showList(list);
       if (chosenName()) await showModel(chosenName());
       showConnection(null);
