@@ -171,6 +171,7 @@ class TimeScanner {
 
   int AssembleDate() {
     if (numbers_[0].count == 4) {
+      if (numbers_[1].count > 2) return 0;  // 2024-005 is a day of the year.
       time_.order = DateOrder::kYmd;
       time_.date = {Number(0), count_ > 1 ? Number(1) : 1, count_ > 2 ? Number(2) : 1};
       return count_ < 3 ? count_ : 3;

@@ -90,8 +90,13 @@ class LayoutChooser {
 
   void FindTime() {
     Indexes dates = Spare([](const Column& c) { return c.kind == CellKind::kDate; });
-    if (dates.empty() && AddTimeParts(TimePart::kYear)) return;
-    if (dates.empty()) dates = NumberedTimes();
+    if (dates.empty()) {
+      dates = NumberedTimes();
+      const bool months =
+          !Spare([](auto& c) { return TimePartOf(c.name) == TimePart::kMonth; }).empty();
+      if ((dates.empty() || months) && AddTimeParts(TimePart::kYear)) return;
+      if (dates.empty() && AddNamelessDate()) return;
+    }
     Prefer(dates, IsTimeName);
     Prefer(dates, HasStartWord);
     const bool numbered = !dates.empty() && table_.columns[dates[0]].kind == CellKind::kNumber;
@@ -117,7 +122,11 @@ class LayoutChooser {
                          (IsDigit(cell[0]) || HasTimeWord(table_.columns[i].name));
       if (column < 0 && dated) column = i;
     }
-    if (column < 0) return;
+    if (column < 0) {
+      const Indexes numbers = NumbersBesideValues();
+      if (std::ranges::none_of(numbers, [&](int i) { return HoldsUnixTimes(i); })) return;
+      return Fail("a column may hold Unix times; name it in --time-column, or pass \"none\"");
+    }
     Fail(absl::StrCat("line ", table_.rows[0].line(), ", ", DescribeColumn(table_, column), ": ",
                       Quoted(table_.rows[0][column]), " is not a full date; write it as in ",
                       "2024-01-31 09:30, or pass --time-column none to do without times"));
@@ -131,21 +140,54 @@ class LayoutChooser {
     return cells;
   }
 
-  // Plain numbers are times if their column is named so, or is nameless and holds Unix times.
+  // The spare columns of numbers, unless they are needed for the values.
+  Indexes NumbersBesideValues() const {
+    const Indexes candidates = Spare([](const Column& c) {
+      return c.kind == CellKind::kNumber || (c.kind == CellKind::kEmpty && !c.name.empty());
+    });
+    if (candidates.size() == 1 && layout_.values.empty()) return {};
+    return Spare(
+        [](const Column& c) { return c.kind == CellKind::kNumber && !IsValueName(c.name); });
+  }
+
+  // From the years 2001 to 2039, in any unit from seconds to nanoseconds.
+  bool HoldsUnixTimes(int column) const {
+    return std::ranges::all_of(NumbersOf(column), [](std::string_view cell) {
+      double count = ParseNumber(cell, '.').value_or(0);
+      for (int i = 0; i < 3 && count >= 1e12; ++i) count /= 1000;
+      return count >= 1e9 && count < 2.2e9;
+    });
+  }
+
+  // Plain numbers are times if their column is named so, or hints at it and they look the part.
   Indexes NumberedTimes() const {
-    Indexes numbers = Spare([](const Column& c) { return c.kind == CellKind::kNumber; });
-    if (numbers.size() == 1 && layout_.values.empty()) return {};
+    Indexes numbers = NumbersBesideValues();
     std::erase_if(numbers, [&](int i) {
       const std::string& name = table_.columns[i].name;
-      if (IsTimeName(name)) return false;
+      if (IsTimeName(name) || HasDateWord(name)) return false;
+      if (!HasTimeWord(name) && !(i == 0 && name.empty())) return true;
       const std::vector<std::string_view> cells = NumbersOf(i);
-      const bool large = std::ranges::all_of(
-          cells, [](std::string_view cell) { return ParseNumber(cell, '.').value_or(0) >= 1e8; });
-      const bool dated = large || FindTimeUnit(cells, false) == TimeUnit::kCalendar;
-      if (HasTimeWord(name)) return !dated && !HasDateWord(name);
-      return !(i == 0 && name.empty() && (large || (dated && cells[0].size() >= 6)));
+      const bool dates = cells[0].size() >= 6 && FindTimeUnit(cells, false) == TimeUnit::kCalendar;
+      return !dates && !HoldsUnixTimes(i);
     });
     return numbers;
+  }
+
+  // A table without a header may start with the year, the month and the day.
+  bool AddNamelessDate() {
+    const auto starts_with_date = [](const Record& row) {
+      const std::string text =
+          std::string(row[0]).append("-").append(row[1]).append("-").append(row[2]);
+      const std::optional<WrittenTime> time = ScanTime(text);
+      return row[0].size() == 4 && row[0] >= "1700" && row[0] < "2200" && row.size() > 3 && time &&
+             !time->clock && DayNumber(*time, DateOrder::kYmd);
+    };
+    if (table_.has_header || layout_.Uses(0) || layout_.Uses(1) || layout_.Uses(2) ||
+        !std::ranges::all_of(table_.rows, starts_with_date)) {
+      return false;
+    }
+    layout_.time = {0, 1, 2};
+    return true;
   }
 
   bool HasClock(int column) const {

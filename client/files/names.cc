@@ -44,7 +44,7 @@ bool IsTimeName(std::string_view name) {
 }
 
 bool HasTimeWord(std::string_view name) {
-  return HasWord(name, "timestamp|datetime|date|epoch|unix|unixtime|ts|utc|at");
+  return HasWord(name, "t|time|timestamp|datetime|date|epoch|unix|unixtime|ts|utc|at");
 }
 
 bool HasDateWord(std::string_view name) { return HasWord(name, "date|datetime|datum|fecha"); }

@@ -13,7 +13,7 @@ enum class TimePart : uint8_t { kYear, kMonth, kDay, kHour, kMinute, kSecond };
 std::optional<TimePart> TimePartOf(std::string_view name);
 
 bool IsTimeName(std::string_view name);    // "timestamp" or "Time (UTC)".
-bool HasTimeWord(std::string_view name);   // "event_timestamp", but not "response time".
+bool HasTimeWord(std::string_view name);   // "event_time", but also "response time".
 bool HasDateWord(std::string_view name);   // "Order date".
 bool HasStartWord(std::string_view name);  // "period_start" or "Datum von".
 bool IsValueName(std::string_view name);

@@ -137,10 +137,8 @@ bool RowParser::IsAside(const Record& record) const {
                             });
   if (header_again) return true;
   // With a time in it, a row is data whatever else it says.
-  if (!layout_.time.empty()) {
-    const std::string_view time = record[layout_.time[0]];
-    if (ScanTime(time) || IsNumber(time)) return false;
-  }
+  const std::string_view time = layout_.time.empty() ? "" : record[layout_.time[0]];
+  if (!time.empty() && (IsDigit(time[0]) || ScanTime(time))) return false;
   const bool one_cell = record.size() == 1 && table_.columns.size() > 1;
   if (one_cell && !layout_.time.empty() && !IsDigit(record[0][0])) return true;
   for (int i = 0; i < record.size(); ++i) {

@@ -45,7 +45,7 @@ std::optional<TimeUnit> FindTimeUnit(std::span<const std::string_view> cells, bo
   if (size >= 1e14) return TimeUnit::kMicroseconds;
   if (size >= 1e11) return TimeUnit::kMilliseconds;
   // A stopwatch or a row count starts near zero. Other small numbers could be anything.
-  if (size >= 1e8 || sizes[0] < 1000) return TimeUnit::kSeconds;
+  if (size >= 1e8 || (sizes[0] < 1000 && !named_date)) return TimeUnit::kSeconds;
   if (named_date && size >= 1e4 && size < 8e4) return TimeUnit::kSpreadsheetDays;
   return std::nullopt;
 }

@@ -26,6 +26,8 @@
   const horizonMenu = menu("Forecast",
     report.series[0].forecasts.map(({horizon}) => `${plural(horizon, "step")} ahead`));
 
+  horizonMenu.select.selectedIndex = horizonMenu.select.length - 1;  // Its band is easier to see.
+
   function showTiles(series, head, row) {
     const tile = (label, figure, note, className = "") =>
       element("div", "tile", element("span", "", label), element("b", className, figure),

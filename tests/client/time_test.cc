@@ -111,6 +111,17 @@ TEST(Times, MayBeSpreadOverColumns) {
               HasSubstr("line 2"));
 }
 
+TEST(Times, AsPlainNumbersAreFoundOrAskedAbout) {
+  EXPECT_EQ(Points("2024,1,31,5\n"), "2024-01-31T00:00:00Z=5");
+  EXPECT_EQ(Points("t,year,value\n1706736600,2024,1\n"), "2024-01-31T21:30:00Z=1");
+  EXPECT_EQ(Points("ts,kW\n1706736600,NaN\n", {}, /*live=*/true), "2024-01-31T21:30:00Z=nan");
+  EXPECT_EQ(Points("response time,value\n120,1\n"), "1");
+  EXPECT_EQ(Points("bytes\n1706736600\n"), "1706736600");
+  EXPECT_THAT(Points("createdAt,value\n1706736600,1\n"), HasSubstr("may hold Unix times"));
+  EXPECT_THAT(Points("Datum;value\n1.2024;1\n"), HasSubstr("error"));
+  EXPECT_THAT(OneTime("2024-005"), HasSubstr("error"));
+}
+
 TEST(LocalTimes, FollowTheClocksForward) {
   const ReadOptions berlin = InZone("Europe/Berlin");
   EXPECT_EQ(Points("2024-03-31 01:00,1\n2024-03-31 03:00,2\n", berlin),
