@@ -11,6 +11,9 @@
 namespace engram {
 namespace {
 
+// A sync costs as much processor time as several points, which matters when the workers are busy.
+constexpr std::chrono::milliseconds kGatherTime{1};
+
 absl::Status LeaseLost() { return absl::UnavailableError("another node has taken the shard"); }
 
 // Leaves out each entry that a later one replaces, and all that a later deletion undoes.
@@ -45,13 +48,15 @@ Committer::~Committer() {
   thread_.join();
 }
 
-int64_t Committer::Submit(SlotPointer slot, std::vector<Write> writes, std::unique_ptr<Job> job) {
+int64_t Committer::Submit(SlotPointer slot, std::vector<Write> writes, std::unique_ptr<Job> job,
+                          bool more_coming) {
   std::unique_lock lock(mutex_);
   queue_.push_back({std::move(slot), std::move(writes), std::move(job)});
   const int64_t ticket = ++last_ticket_;
-  const bool first = queue_.size() == 1;
+  const bool wake = queue_.size() == 1 || (!more_coming && !urgent_);
+  urgent_ = urgent_ || !more_coming;
   lock.unlock();
-  if (first) submitted_.notify_one();
+  if (wake) submitted_.notify_one();
   return ticket;
 }
 
@@ -92,6 +97,8 @@ void Committer::Work() {
   for (;;) {
     submitted_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
     if (queue_.empty()) return;
+    submitted_.wait_for(lock, kGatherTime, [this] { return stopping_ || urgent_; });
+    urgent_ = false;
     items.swap(queue_);
     const int64_t ticket = last_ticket_;
     lock.unlock();

@@ -27,7 +27,9 @@ class Committer {
   ~Committer();
 
   // Commits `writes` after all earlier ones, then finishes `job`. Returns a ticket for Wait().
-  int64_t Submit(SlotPointer slot, std::vector<Write> writes, std::unique_ptr<Job> job);
+  // With `more_coming`, the commit may wait a millisecond for other jobs to share its sync.
+  int64_t Submit(SlotPointer slot, std::vector<Write> writes, std::unique_ptr<Job> job,
+                 bool more_coming);
 
   // Returns once the ticket's writes are durable, or their shard is dropped.
   void Wait(int64_t ticket);
@@ -63,6 +65,7 @@ class Committer {
   std::vector<Item> queue_;
   int64_t last_ticket_ = 0;
   int64_t committed_ticket_ = 0;
+  bool urgent_ = false;
   bool stopping_ = false;
   std::thread thread_;
 };

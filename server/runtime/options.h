@@ -14,6 +14,8 @@ namespace engram {
 struct RuntimeOptions {
   int workers = 0;           // Zero for one a core.
   int64_t memory_limit = 0;  // In bytes. Zero for half of the container's or the machine's memory.
+  // The runtime has the process to itself, so what the allocator wastes counts towards the limit.
+  bool limit_whole_process = true;
   int64_t max_models = kDefaultMaxModels;
   bool auto_create = true;
 

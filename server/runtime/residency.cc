@@ -5,12 +5,19 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/runtime/catalog.h"
+#include "server/runtime/heap.h"
+#include "server/runtime/machine.h"
 
 namespace engram {
 namespace {
 
 constexpr size_t kVictimCandidates = 32;
 constexpr size_t kSlotOverheadBytes = 256;  // Its node in the shard, and the allocator's share.
+
+// The process may exceed the limit by 96 MiB. It aims at the first of these, acts at the second,
+// and leaves the rest for what is allocated meanwhile.
+constexpr int64_t kAllowanceBytes = 48 << 20;
+constexpr int64_t kTrimBytes = 68 << 20;
 
 // A model is expected again one period after its last use. One that is overdue has probably gone
 // quiet, the more so the longer it is overdue. So feeds that visit their models in a cycle lose
@@ -24,6 +31,12 @@ Micros TimeToNextUse(const Slot::Usage& usage, Micros now) {
 int Recount(bool& counted, bool now) { return int{now} - int{std::exchange(counted, now)}; }
 
 }  // namespace
+
+Residency::Residency(const RuntimeOptions& options, Counters* counters)
+    : memory_limit_(options.memory_limit > 0 ? options.memory_limit : AvailableMemory() / 2),
+      max_models_(options.max_models),
+      measured_(options.limit_whole_process && HeapIsMeasurable()),
+      counters_(counters) {}
 
 absl::Status Residency::Admit(Slot& slot) {
   if (slot.usage.counted) return absl::OkStatus();
@@ -55,7 +68,21 @@ void Residency::Account(const SlotPointer& slot) {
     bytes += static_cast<int64_t>(sizeof(Slot) + kSlotOverheadBytes + slot->name.size() +
                                   HeapBytes(slot->summary));
   }
-  if (bytes != usage.bytes) counters_->memory_bytes += bytes - std::exchange(usage.bytes, bytes);
+  const int64_t growth = bytes - std::exchange(usage.bytes, bytes);
+  if (growth != 0) counters_->memory_bytes += growth;
+  if (growth > 0) unmeasured_bytes_ += growth;
+}
+
+void Residency::Measure(bool relax) {
+  const std::scoped_lock lock(measure_mutex_);
+  unmeasured_bytes_ = 0;
+  if (!measured_) return;
+  if (!(relax && waste_ > 0) && ResidentBytes() - kTrimBytes <= memory_limit_) return;
+  // Only after a trim: what evictions have freed must not pass for waste, and cause more of them.
+  TrimHeap();
+  // Requests in flight show here too, and must not be able to push every model out.
+  waste_ = std::clamp<int64_t>(ResidentBytes() - kAllowanceBytes - counters_->memory_bytes, 0,
+                               memory_limit_ / 2);
 }
 
 void Residency::SetResident(const SlotPointer& slot, bool resident) {

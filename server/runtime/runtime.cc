@@ -28,15 +28,14 @@ class LocalRuntime final : public Runtime {
  public:
   LocalRuntime(Store* store, RuntimeOptions options)
       : options_(std::move(options)),
-        residency_(options_.memory_limit > 0 ? options_.memory_limit : AvailableMemory() / 2,
-                   options_.max_models, &counters_),
+        residency_(options_, &counters_),
         parts_{*store, counters_, residency_, committer_},
         registry_(parts_, scheduler_),
         committer_(store, &counters_,
                    [this](Shard& shard, const absl::Status& cause) { Lose(shard, cause); }),
         scheduler_(parts_, options_.workers > 0 ? options_.workers : AvailableCores(),
                    options_.snapshot_points),
-        sweeper_(registry_, scheduler_, counters_, options_.sweep_interval) {}
+        sweeper_(parts_, registry_, scheduler_, options_.sweep_interval) {}
 
   ~LocalRuntime() override {
     registry_.Close(ShuttingDown());

@@ -120,9 +120,10 @@ bool Scheduler::RunJob(const SlotPointer& slot) {
   const Micros now = WallTime();
   Turn turn(parts_, slot, now);
   if (!slot->shard->dropped) job->Run(turn);
-  turn.End(std::move(job));
+  turn.End(std::move(job), /*more_coming=*/workers_.backlogged());
 
-  if (parts_.residency.OverLimit() && !making_room_.exchange(true)) {
+  const bool crowded = parts_.residency.OverLimit() || parts_.residency.MeasureIsDue();
+  if (crowded && !making_room_.exchange(true)) {
     loaders_.Post([this] {
       MakeRoom(0);
       making_room_ = false;
@@ -173,6 +174,7 @@ void Scheduler::Save(const SlotPointer& slot) {
 }
 
 void Scheduler::MakeRoom(int64_t extra_bytes) {
+  if (parts_.residency.MeasureIsDue()) parts_.residency.Measure(/*relax=*/false);
   while (parts_.residency.OverLimit(extra_bytes)) {
     const SlotPointer victim = parts_.residency.ClaimVictim(WallTime());
     if (!victim) return;

@@ -16,11 +16,11 @@ constexpr Micros kTimePerEntry = 2000;
 
 }  // namespace
 
-Sweeper::Sweeper(const Registry& registry, Scheduler& scheduler, const Counters& counters,
+Sweeper::Sweeper(const Parts& parts, const Registry& registry, Scheduler& scheduler,
                  absl::Duration interval)
-    : registry_(registry),
+    : parts_(parts),
+      registry_(registry),
       scheduler_(scheduler),
-      counters_(counters),
       thread_([this, interval] { Work(interval); }) {
   pthread_setname_np(thread_.native_handle(), "engram-sweeper");
 }
@@ -41,13 +41,14 @@ void Sweeper::Work(absl::Duration interval) {
     for (int index = step; index < kShards; index += kStepsPerRound) {
       if (const std::shared_ptr<Shard> shard = registry_.Find(index)) Sweep(*shard);
     }
+    parts_.residency.Measure(/*relax=*/step == 0);
     step = (step + 1) % kStepsPerRound;
   }
 }
 
 void Sweeper::Sweep(Shard& shard) {
   const Micros now = WallTime();
-  const Micros delay = counters_.models * kTimePerEntry;
+  const Micros delay = parts_.counters.models * kTimePerEntry;
   for (const SlotPointer& slot : shard.AllSlots()) {
     std::unique_lock lock(slot->mutex);
     const Micros spread = delay * static_cast<int64_t>(slot->summary.uid % 64) / 64;

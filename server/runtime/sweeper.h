@@ -1,5 +1,5 @@
 // Goes round the models, a few shards at a time, to expire the idle ones and to bring catalogue
-// entries up to date.
+// entries up to date. It also measures the process when no load does.
 #pragma once
 
 #include <condition_variable>
@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "absl/time/time.h"
-#include "server/runtime/counters.h"
 #include "server/runtime/registry.h"
 #include "server/runtime/scheduler.h"
 
@@ -16,7 +15,7 @@ namespace engram {
 class Sweeper {
  public:
   // `interval` is the time for a round.
-  Sweeper(const Registry& registry, Scheduler& scheduler, const Counters& counters,
+  Sweeper(const Parts& parts, const Registry& registry, Scheduler& scheduler,
           absl::Duration interval);
   ~Sweeper();
 
@@ -24,9 +23,9 @@ class Sweeper {
   void Work(absl::Duration interval);
   void Sweep(Shard& shard);
 
+  const Parts& parts_;
   const Registry& registry_;
   Scheduler& scheduler_;
-  const Counters& counters_;
   std::mutex mutex_;
   std::condition_variable stop_;
   bool stopping_ = false;

@@ -101,7 +101,7 @@ v1::Model Turn::Describe() const {
   return model;
 }
 
-void Turn::End(std::unique_ptr<Job> job) {
+void Turn::End(std::unique_ptr<Job> job, bool more_coming) {
   if (used_ && slot_->live) {
     Residency::NoteUse(*slot_, now_);
     for (LogRecord& record : slot_->live->TakeRecords()) {
@@ -121,7 +121,8 @@ void Turn::End(std::unique_ptr<Job> job) {
   Publish();
   parts_.residency.Account(slot_);
   const bool writes = !writes_.empty();
-  const int64_t ticket = parts_.committer.Submit(slot_, std::move(writes_), std::move(job));
+  const int64_t ticket =
+      parts_.committer.Submit(slot_, std::move(writes_), std::move(job), more_coming);
   if (writes) slot_->ticket = ticket;
 }
 

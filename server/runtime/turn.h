@@ -60,7 +60,7 @@ class Turn {
   v1::Model Describe() const;
 
   // Publishes the summary, and hands the writes and the job to the committer.
-  void End(std::unique_ptr<Job> job);
+  void End(std::unique_ptr<Job> job, bool more_coming);
 
  private:
   void Publish();

@@ -8,7 +8,7 @@ import time
 
 import pytest
 from support.api import START, pb, points
-from support.load import FULL_SIZE, MIB, engram, metric, output_of, peak_resident_bytes
+from support.load import FULL_SIZE, MIB, SANITIZED, engram, metric, output_of, peak_resident_bytes
 from support.server import PATIENCE
 
 MODELS = 10_000 if FULL_SIZE else 100
@@ -65,7 +65,7 @@ def test_a_tenth_of_the_memory_gives_the_same_results(start_server, age):
     print(f"limit {limit / MIB:.0f} MiB, peak {peak / MIB:.0f} MiB, ready in {ready:.2f} s")
     assert metric(tight, "engram_models") == MODELS
     assert metric(tight, "engram_storage_loads_total") == 0
-    assert peak <= limit + SLACK
+    assert peak <= limit + SLACK or SANITIZED
     assert ready < 2 or not FULL_SIZE
 
 

@@ -5,10 +5,12 @@ import re
 import subprocess
 import urllib.request
 
-from support.paths import ENGRAM, clean_env
+from support.paths import ENGRAM, ENGRAMD, clean_env
 
 FULL_SIZE = os.environ.get("ENGRAM_FULL_SIZE") == "1"
 MIB = 1 << 20
+# A sanitizer holds on to freed memory, so the size of the process says nothing.
+SANITIZED = b"__asan_init" in ENGRAMD.read_bytes()
 _OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -18,9 +20,10 @@ def engram(*arguments, **options):
 
 
 def output_of(*arguments, input=None):
-    process = engram(*arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    output, _ = process.communicate(input)
-    assert process.returncode == 0
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    process = engram(*arguments, **pipes)
+    output, errors = process.communicate(input)
+    assert process.returncode == 0, errors
     return output
 
 

@@ -133,7 +133,10 @@ bool Eventually(Condition condition) {
 // A runtime on a store that outlives it.
 class RuntimeTest : public testing::Test {
  protected:
-  RuntimeTest() { Crash(); }
+  RuntimeTest() {
+    options_.limit_whole_process = false;
+    Crash();
+  }
 
   // Both start a new runtime with the options as they are now.
   void Crash() {
