@@ -87,7 +87,8 @@
   }
 
   function tags({labels, config, settings, stats, counter}) {
-    const tag = (label, value) => element("span", "", label && `${label} `, element("b", "", value));
+    const tag = (label, value) =>
+      element("span", "", label && `${label} `, element("b", "", value));
     return [
       ...labelNames(labels).map((name) => tag(name, labels[name])),
       stats.interval && tag("every", formatDuration(stats.interval)),

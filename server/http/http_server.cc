@@ -16,8 +16,9 @@
 namespace engram {
 namespace {
 
-// A refused body is read up to this size, or its sender might see a reset instead of the reason.
+// A refused body is read up to these sizes, or its sender might see a reset instead of the reason.
 constexpr size_t kMaxDiscardedBytes = size_t{64} << 20;
+constexpr size_t kMaxStrangerBytes = size_t{1} << 20;
 
 int HttpStatusOf(absl::StatusCode code) {
   using Code = absl::StatusCode;
@@ -181,6 +182,7 @@ void HttpDoor::Serve(const httplib::Request& request, const httplib::ContentRead
   const Route& route = found->second;
   std::string body;
   absl::Status status = Receive(route, editable, reader, response, &body);
+  AllowInput(request, 0);
   if (status.ok()) {
     absl::StatusOr<std::string> content = route.handler(request.params, body);
     if (!content.ok()) {
@@ -230,6 +232,7 @@ absl::Status HttpDoor::Receive(const Route& route, httplib::Request& request,
   const bool well_typed = HasContentType(request, route.request_type) &&
                           request.get_header_value("Content-Encoding") == route.request_encoding;
   const size_t limit = admission.ok() && well_typed ? route.max_request_bytes : 0;
+  AllowInput(request, admission.ok() ? kMaxDiscardedBytes : kMaxStrangerBytes);
   const std::optional<size_t> size = ReadBody(request, *reader, limit, body);
   if (!admission.ok()) return FailRequest(admission, response);
   if (!well_typed) {

@@ -17,17 +17,23 @@ namespace {
 constexpr time_t kKeepAliveSeconds = 2;
 constexpr time_t kStallSeconds = 10;
 
+// For a handshake, a request line and headers.
+constexpr size_t kMaxHeadBytes = 128 << 10;
+
 // cpp-httplib serves a connection on one thread from start to end. Its own pool has a fixed few, so
 // Prometheus's many remote-write connections would lock out scrapes and health checks.
 class GrowingPool : public httplib::TaskQueue {
  public:
-  void enqueue(std::function<void()> connection) override {
+  using Accepted = decltype(std::declval<TaskQueue&>().enqueue({}));  // Once void, now bool.
+
+  Accepted enqueue(std::function<void()> connection) override {
     const std::lock_guard lock(mutex_);
     waiting_.push_back(std::move(connection));
     if (waiting_.size() > idle_ && threads_.size() < kMaxHttpConnections) {
       threads_.emplace_back([this] { Work(); });
     }
     changed_.notify_one();
+    return static_cast<Accepted>(true);
   }
 
   void shutdown() override {
@@ -63,7 +69,16 @@ class GrowingPool : public httplib::TaskQueue {
   bool stopping_ = false;
 };
 
+// Runs for each TLS record. A connection's app data is the byte count that AllowInput() last set.
+void EnforceInputLimit(int, int, int, const void*, size_t, SSL* connection, void*) {
+  const auto allowed = reinterpret_cast<uintptr_t>(SSL_get_app_data(connection));
+  if (BIO_number_read(SSL_get_rbio(connection)) > allowed + kMaxHeadBytes) {
+    shutdown(SSL_get_fd(connection), SHUT_RDWR);
+  }
+}
+
 bool SetUpTls(const SecurityOptions& files, SSL_CTX* tls) {
+  SSL_CTX_set_msg_callback(tls, EnforceInputLimit);
   if (!SSL_CTX_set_min_proto_version(tls, TLS1_2_VERSION) ||
       !SSL_CTX_use_certificate_chain_file(tls, files.cert_file.c_str()) ||
       !SSL_CTX_use_PrivateKey_file(tls, files.key_file.c_str(), SSL_FILETYPE_PEM)) {
@@ -85,6 +100,12 @@ std::unique_ptr<httplib::Server> NewHttplibServer(const Security& security) {
 }
 
 }  // namespace
+
+void AllowInput(const httplib::Request& request, size_t bytes) {
+  if (request.ssl == nullptr) return;
+  const uintptr_t allowed = BIO_number_read(SSL_get_rbio(request.ssl)) + bytes;
+  SSL_set_app_data(const_cast<SSL*>(request.ssl), reinterpret_cast<void*>(allowed));
+}
 
 absl::StatusOr<std::unique_ptr<Listener>> Listener::Open(
     const std::string& host, int port, const Security& security,

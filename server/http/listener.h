@@ -11,6 +11,7 @@
 #include "server/security/security.h"
 
 namespace httplib {
+struct Request;
 class Server;
 }  // namespace httplib
 
@@ -18,6 +19,11 @@ namespace engram {
 
 // Each takes a thread. Further connections wait for one to close.
 inline constexpr size_t kMaxHttpConnections = 512;
+
+// cpp-httplib buffers headers without bound, before any token is checked. Strangers can only come
+// over TLS, so there a connection is cut once it sends more than it was allowed. This allows
+// `bytes` from now on, in place of any earlier allowance, and the headers of one more request.
+void AllowInput(const httplib::Request& request, size_t bytes);
 
 class Listener {
  public:

@@ -1,5 +1,7 @@
 """JSON over HTTP, and who may use it."""
 
+import contextlib
+import http.client
 import json
 import socket
 import ssl
@@ -182,6 +184,22 @@ def test_tokens_guard_all_but_health_and_the_page_itself(start_server, certifica
         assert statuses(path) == [401, 401, 200, 200]
     assert statuses(OBSERVE, one_point("m")) == [401, 401, 403, 200]
     assert statuses("/api/v1/write", b"x") == [401, 401, 403, 415]
+
+
+def test_tls_cuts_off_endless_headers_but_not_a_busy_connection(start_server, certificates):
+    server = start_server(*certificates.server_flags)
+    tls = ssl.create_default_context(cafile=certificates.ca)
+    with tls.wrap_socket(connect(server), server_hostname="localhost") as endless:
+        endless.sendall(b"GET /healthz HTTP/1.1\r\nLong: ")
+        with pytest.raises(OSError):
+            endless.sendall(b"x" * (64 << 20))
+
+    with contextlib.closing(http.client.HTTPSConnection(server.http_address, context=tls)) as busy:
+        for method, path, body in [("POST", OBSERVE, " " * (1 << 20) + "{}"), ("GET", "/", None)]:
+            for _ in range(1 if body else 40):
+                busy.request(method, path, body, JSON | {"Long": "x" * 8000})
+                response = busy.getresponse()
+                assert response.read() and response.status == 200
 
 
 def test_mutual_tls_needs_a_certificate_from_the_authority(start_server, certificates):

@@ -40,5 +40,7 @@ const program = ts.createProgram(["dashboards.ts"], {
   strict: true, skipLibCheck: true, types: [], lib: ["lib.es2020.d.ts"],
   moduleResolution: ts.ModuleResolutionKind.Node10});
 const problems = ts.getPreEmitDiagnostics(program);
-for (const {messageText} of problems) console.log(ts.flattenDiagnosticMessageText(messageText, "\n"));
+for (const {messageText} of problems) {
+  console.log(ts.flattenDiagnosticMessageText(messageText, "\n"));
+}
 process.exitCode = problems.length > 0 ? 1 : 0;
