@@ -22,6 +22,10 @@ class Postgres:
         self._run("initdb", "-D", "data", "-U", "engram", "--auth=trust", "--no-sync")
         self.start()
 
+    @property
+    def pid(self):
+        return int((self._directory / "data/postmaster.pid").read_text().split()[0])
+
     def start(self):
         options = f"-h 127.0.0.1 -p {self._port} -k {self._directory}"
         self._run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", options)
