@@ -109,8 +109,9 @@ class HttpDoor : public HttpServer {
   absl::Status Listen() {
     auto listener = Listener::Open(options_.host, options_.port, security_,
                                    [this](httplib::Server& server) { AddRoutes(server); });
-    if (listener.ok()) listener_ = *std::move(listener);
-    return listener.status();
+    if (!listener.ok()) return listener.status();
+    listener_ = *std::move(listener);
+    return absl::OkStatus();
   }
 
   int port() const override { return listener_->port(); }

@@ -124,7 +124,7 @@ absl::Status SeriesFeeder::Send(bool create) {
   std::vector<Pending> sent = std::exchange(pending_, {});
   for (int i = 0; i < response->batches_size(); ++i) {
     if (!response->batches(i).has_error()) continue;
-    const absl::Status error = FromProto(response->batches(i).error());
+    absl::Status error = FromProto(response->batches(i).error());
     // Retrying anything else, such as the cap on models, would hold up every other series.
     if (absl::IsUnavailable(error)) return error;
     if (absl::IsNotFound(error) && !create) {

@@ -1,10 +1,8 @@
-#include <unistd.h>
-
 #include <ctime>
-#include <fstream>
 #include <string>
 
 #include "server/metrics/families.h"
+#include "server/runtime/heap.h"
 
 namespace engram {
 namespace {
@@ -44,13 +42,6 @@ MetricFamily CommitDurations(const Totals& totals) {
           {sample}};
 }
 
-double ProcessResidentBytes() {
-  double mapped_pages = 0;
-  double resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-  return resident_pages * sysconf(_SC_PAGESIZE);
-}
-
 }  // namespace
 
 Families ServerFamilies(const Monitor& monitor, absl::Time start_time) {
@@ -88,7 +79,7 @@ Families ServerFamilies(const Monitor& monitor, absl::Time start_time) {
 
       ServerCounter("engram_process_cpu_seconds_total",
                     static_cast<double>(std::clock()) / CLOCKS_PER_SEC, "Processor time used."),
-      ServerGauge("engram_process_resident_memory_bytes", ProcessResidentBytes(),
+      ServerGauge("engram_process_resident_memory_bytes", ResidentBytes(),
                   "The resident memory of the whole process."),
       ServerGauge("engram_process_start_time_seconds", absl::ToUnixSeconds(start_time),
                   "When the server started, in Unix time."),
