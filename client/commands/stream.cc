@@ -105,6 +105,8 @@ class Stream {
     ModelOptions wanted = wanted_;
     wanted.config.fields =
         replay_.Fields(existing ? existing->config.fields : std::vector<Field>());
+    // A long table is read in one zone, before its models are known.
+    if (replay_.has_series() && wanted.config.time_zone.empty()) wanted.config.time_zone = "UTC";
     if (existing) {
       absl::Status status = CheckSameModel(wanted, *existing);
       if (!status.ok()) return About("model " + files::Quoted(name), status);

@@ -45,8 +45,10 @@ absl::StatusOr<std::unique_ptr<Reader>> Reader::Open(std::unique_ptr<Input> inpu
 absl::Status Reader::ReadHead() {
   int rows = 0;
   size_t bytes = 0;
+  size_t bytes_tried = 0;  // Each try looks at all the lines again.
   std::string_view line;
-  while (rows < kHeadRows && bytes < kHeadBytes && input_->NextLine(&line)) {
+  while (rows < kHeadRows && bytes < kHeadBytes && bytes_tried < 2 * kHeadBytes &&
+         input_->NextLine(&line)) {
     head_.emplace_back(line);
     bytes += line.size() + sizeof(std::string);
     if (Trim(line).empty() || IsComment(line)) continue;
@@ -54,10 +56,11 @@ absl::Status Reader::ReadHead() {
     if (!input_->live()) continue;
     // Live input cannot wait for a fair sample, so the first row that can be data decides. A line
     // of text may yet prove to be a header, and a line without a number to be part of a title.
+    bytes_tried += bytes;
     absl::Status status = TryLayout();
     const bool unsure = IsAllText(table_) && rows == 1 && options_.header.value_or(true);
     if (status.ok() ? !unsure : HasNumber(table_) && table_.has_header) return status;
-    if (!status.ok() && table_.rows.size() > 2 && HasNumber(table_)) return status;
+    if (!status.ok() && table_.rows.size() > 5 && !IsAllText(table_)) return status;
   }
   return input_->status().ok() ? TryLayout() : input_->status();
 }
@@ -162,7 +165,8 @@ bool Reader::NextRecord() {
     }
     if (splitter_->Add(line, line_number_)) {
       if (!splitter_->record().blank()) return true;
-    } else if (line_number_ - splitter_->record().line() > kHeadRows) {
+    } else if (line_number_ - splitter_->record().line() > kHeadRows ||
+               splitter_->record().bytes() > kMaxRowBytes) {
       break;
     }
   }

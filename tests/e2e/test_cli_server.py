@@ -79,6 +79,9 @@ def test_local_times_are_read_in_the_models_zone(run):
     run("models", "create", "berlin", "--time-zone", "Europe/Berlin")
     streamed = run("stream", "berlin", "-", stdin="2024-01-01 01:00,1\n")
     assert rows(streamed)[0]["timestamp"] == "2024-01-01T00:00:00Z"
+    run("models", "create", "berlin/a", "--time-zone", "Europe/Berlin")
+    long = run("stream", "berlin", "-", "--series-column", 2, stdin="2024-01-01,a,1\n", code=6)
+    assert "Europe/Berlin" in long.stderr
 
 
 def test_a_live_stream_outlasts_a_crash_of_the_server(server, taxi):
