@@ -6,8 +6,6 @@
 namespace engram {
 namespace {
 
-size_t CellWords(int columns, int cell_bits) { return ((columns << cell_bits) + 31) / 32; }
-
 bool RisesBelow(const Sdr& sdr, int bound) {
   return std::ranges::adjacent_find(sdr, std::greater_equal()) == sdr.end() &&
          (sdr.empty() || sdr.back() < bound);
@@ -19,14 +17,14 @@ CellActivity::CellActivity(int columns, int active_columns, int cell_bits, bool 
     : column_count_(columns),
       most_columns_(active_columns),
       cell_bits_(cell_bits),
-      bits_(CellWords(columns, cell_bits)),
       intensities_(has_intensities ? columns : 0) {
   columns_.reserve(active_columns);
+  active_.reserve(active_columns);
   winners_.reserve(active_columns << cell_bits);
 }
 
 size_t CellActivity::FullBytes(int columns, int active_columns, int cell_bits) {
-  return CellWords(columns, cell_bits) * sizeof(uint32_t) + columns * sizeof(Intensity) +
+  return active_columns * sizeof(uint32_t) + columns * sizeof(Intensity) +
          (active_columns + (active_columns << cell_bits)) * sizeof(uint16_t);
 }
 
@@ -36,14 +34,24 @@ void CellActivity::Start(std::span<const Intensity> intensities) {
 }
 
 void CellActivity::Clear() {
-  for (const uint16_t column : columns_) bits_[Cell(column, 0) / 32] = 0;
   columns_.clear();
+  active_.clear();
   winners_.clear();
 }
 
 void CellActivity::ActiveCells(Sdr& cells) const {
   cells.clear();
-  for (const uint16_t column : columns_) AppendCells(column, ActiveIn(column), cells);
+  for (size_t i = 0; i < columns_.size(); ++i) AppendCells(columns_[i], active_[i], cells);
+}
+
+void CellActivity::Expand(uint8_t* cells) const {
+  std::fill_n(cells, column_count_ << cell_bits_, 0);
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    uint8_t* column = cells + Cell(columns_[i], 0);
+    for (uint32_t places = active_[i]; places != 0; places &= places - 1) {
+      column[std::countr_zero(places)] = 1;
+    }
+  }
 }
 
 // The columns that share a shift are placed together, at the first shift that finds all their
@@ -69,12 +77,12 @@ ActivityIndex CellActivity::Index(const IntensityRates& rates) const {
     index.shifts[group] = static_cast<uint16_t>(std::countr_zero(shifts));
     free &= ~std::rotl(unshifted[group], index.shifts[group]);
   }
-  for (const uint16_t column : columns_) {
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const uint16_t column = columns_[i];
     const int slot = (column / kSlots + index.shifts[column % kSlots]) % kSlots;
-    const uint32_t cells = ActiveIn(column);
     index.columns[slot] = column;
-    index.low_cells[slot] = static_cast<uint16_t>(cells);
-    index.high_cells[slot] = static_cast<uint16_t>(cells >> 16);
+    index.low_cells[slot] = static_cast<uint16_t>(active_[i]);
+    index.high_cells[slot] = static_cast<uint16_t>(active_[i] >> 16);
     if (intensities_.empty()) continue;
     index.rates[slot] = static_cast<uint16_t>(rates[intensity(column)] - rates[0]);
   }
@@ -83,17 +91,15 @@ ActivityIndex CellActivity::Index(const IntensityRates& rates) const {
 }
 
 void CellActivity::Persist(Archive& archive) {
-  archive(bits_, intensities_);
+  archive(intensities_);
   archive.Growing(columns_, most_columns_);
+  archive.Growing(active_, most_columns_);
   archive.Growing(winners_, most_columns_ << cell_bits_);
-  if (!archive.reading() || !archive.Require(RisesBelow(columns_, column_count_) &&
-                                             RisesBelow(winners_, column_count_ << cell_bits_))) {
-    return;
-  }
-  int stray_cells = 0;  // Active, but in no active column.
-  for (const uint32_t word : bits_) stray_cells += word == 0 ? 0 : std::popcount(word);
-  for (const uint16_t column : columns_) stray_cells -= std::popcount(ActiveIn(column));
-  archive.Require(stray_cells == 0);
+  if (!archive.reading()) return;
+  const auto in_column = [&](uint64_t cells) { return cells >> (1 << cell_bits_) == 0; };
+  archive.Require(RisesBelow(columns_, column_count_) &&
+                  RisesBelow(winners_, column_count_ << cell_bits_) &&
+                  active_.size() == columns_.size() && std::ranges::all_of(active_, in_column));
 }
 
 }  // namespace engram

@@ -41,9 +41,8 @@ class CellActivity {
 
   // Columns come in rising order. Bit i of `active` and `winners` is the column's cell i.
   void Add(uint16_t column, uint32_t active, uint32_t winners) {
-    const uint16_t first = Cell(column, 0);
     columns_.push_back(column);
-    bits_[first / 32] |= active << first % 32;
+    active_.push_back(active);
     AppendCells(column, winners, winners_);
   }
 
@@ -52,19 +51,15 @@ class CellActivity {
   // The cells that learn, and that the next step grows synapses from.
   const Sdr& winners() const { return winners_; }
 
-  bool active(uint16_t cell) const { return (bits_[cell / 32] >> cell % 32 & 1) != 0; }
-
-  // As bits. A column's cells never straddle two words.
-  uint32_t ActiveIn(int column) const {
-    const uint16_t first = Cell(column, 0);
-    return bits_[first / 32] >> first % 32 & UINT32_MAX >> (32 - (1 << cell_bits_));
-  }
-
   void ActiveCells(Sdr& cells) const;
+
+  // Writes 1 for each active cell and 0 for every other.
+  void Expand(uint8_t* cells) const;
 
   // Of any column, active or not.
   Intensity intensity(int column) const { return intensities_[column]; }
 
+  int cell_bits() const { return cell_bits_; }
   uint16_t Cell(int column, int place) const {
     return static_cast<uint16_t>(column << cell_bits_ | place);
   }
@@ -75,7 +70,7 @@ class CellActivity {
 
   // Counts towards a size, and saves nothing.
   void PersistAsScratch(Archive& archive) const {
-    archive.Scratch(bits_, columns_, winners_, intensities_);
+    archive.Scratch(columns_, active_, winners_, intensities_);
   }
 
  private:
@@ -87,8 +82,8 @@ class CellActivity {
   int column_count_;
   int most_columns_;
   int cell_bits_;
-  std::vector<uint32_t> bits_;  // One for each cell, set if it is active.
   Sdr columns_;
+  std::vector<uint32_t> active_;  // For each of `columns_`, its active cells as bits.
   Sdr winners_;
   std::vector<Intensity> intensities_;
 };

@@ -33,7 +33,7 @@ inline double IntensityValue(Intensity intensity) {
 }
 
 // For each intensity, the exponential that equation 10 adds up and equation 11 takes differences
-// of. Reinforce() in segment_kernels.cc does both.
+// of. ReinforceByIntensity() in segment_kernels.cc does both.
 using IntensityRates = std::array<Permanence, kFullIntensity + 1>;
 
 inline IntensityRates MakeIntensityRates(IntensityForm form, double omega) {

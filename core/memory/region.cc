@@ -3,6 +3,16 @@
 #include "absl/strings/str_cat.h"
 
 namespace engram {
+namespace {
+
+// What the papers leave unsaid is taken from the standard sizes.
+RegionConfig PaperBase() {
+  RegionConfig config = StandardRegion();
+  config.temporal_memory.steady_winners = false;
+  return config;
+}
+
+}  // namespace
 
 absl::Status RegionConfig::Validate() const {
   if (absl::Status status = pooler.Validate(); !status.ok()) return status;
@@ -49,12 +59,12 @@ RegionConfig StandardRegion() {
                               .new_synapses = 20,
                               .activation_threshold = 13,
                               .matching_threshold = 10,
-                              .initial_permanence = 0.21}};
+                              .initial_permanence = 0.21,
+                              .steady_winners = true}};
 }
 
-// What the papers leave unsaid is taken from the standard sizes.
 RegionConfig PaperHtmAiRegion() {
-  RegionConfig config = StandardRegion();
+  RegionConfig config = PaperBase();
   config.pooler.connected_share = 1 - config.pooler.connected;
   TemporalMemoryConfig& memory = config.temporal_memory;
   memory.rule = LearningRule::kHtmAi;
@@ -69,7 +79,7 @@ RegionConfig PaperHtmAiRegion() {
 }
 
 RegionConfig PaperTplLaRegion() {
-  RegionConfig config = StandardRegion();
+  RegionConfig config = PaperBase();
   config.pooler.learning = false;  // A symbol must have the same columns whenever it comes.
   TemporalMemoryConfig& memory = config.temporal_memory;
   memory.rule = LearningRule::kTplLa;

@@ -64,17 +64,16 @@ HWY_INLINE size_t MatchSegments(const MatchQuery& query, size_t count, SegmentAt
   size_t found = 0;
   WithWidth(table.width(), [&](auto width) HWY_ATTR {
     size_t likely = 0;
-    WithLookup<width>(query.cells, &query.index, table.cell_bits(),
-                      [&](const auto& lookup) HWY_ATTR {
-                        const uint16_t* sources = table.sources(0);
-                        for (size_t i = 0; i < count; ++i) {
-                          const Segment segment = segment_at(i);
-                          const uint32_t active = lookup.Active(sources + segment * width);
-                          matches[likely].segment = segment;
-                          matches[likely].active = active;
-                          likely += std::popcount(active) >= least ? 1 : 0;
-                        }
-                      });
+    WithLookup<width, PlainCellLookup>(query.cells, &query.index, [&](const auto& lookup) HWY_ATTR {
+      const uint16_t* sources = table.sources(0);
+      for (size_t i = 0; i < count; ++i) {
+        const Segment segment = segment_at(i);
+        const uint32_t active = lookup.Active(sources + segment * width);
+        matches[likely].segment = segment;
+        matches[likely].active = active;
+        likely += std::popcount(active) >= least ? 1 : 0;
+      }
+    });
     const Permanence* permanences = table.permanences(0);
     const Permanence threshold = query.connected;
     for (size_t i = 0; i < likely; ++i) {
@@ -101,8 +100,8 @@ size_t MatchColumns(const MatchQuery& query, SdrView columns, Segment* queue, Ma
     }
     count += list.size();
   }
-  return MatchSegments(
-      query, count, [queue](size_t i) { return queue[i]; }, matches);
+  const auto segment_at = [queue](size_t i) { return queue[i]; };
+  return MatchSegments(query, count, segment_at, matches);
 }
 
 size_t MatchRange(const MatchQuery& query, Segment begin, Segment end, Match* matches) {
@@ -110,30 +109,55 @@ size_t MatchRange(const MatchQuery& query, Segment begin, Segment end, Match* ma
   return MatchSegments(query, end - begin, segment_at, matches);
 }
 
-template <class Lookup>
-HWY_INLINE void Reinforce(const Lesson& lesson, const Lookup& lookup, const Match& match,
-                          SegmentTable& table) {
-  constexpr size_t kWidth = Lookup::kWidth;
+// Equations 5 and 9, on one row. `amounts` gives the increments and decrements from a place on.
+template <size_t kWidth, class Amounts>
+HWY_INLINE void Reinforce(Permanence* permanences, uint32_t active, const Amounts& amounts) {
   const hn::CappedTag<Permanence, kWidth> d;
-  HWY_ALIGN Permanence source_rates[kMaxSynapsesPerSegment] = {};
-  Permanence rate = 0;
-  if (lesson.rates != nullptr) {
-    rate = (*lesson.rates)[lesson.now.intensity(match.cell >> table.cell_bits())];
-    lookup.Rates(table.sources(match.segment), *lesson.rates, source_rates);
-  }
-  Permanence* permanences = table.permanences(match.segment);
   for (size_t i = 0; i < kWidth; i += hn::Lanes(d)) {
-    auto increment = hn::Set(d, lesson.increment);
-    auto decrement = hn::Set(d, lesson.decrement);
-    if (lesson.rates != nullptr) {
-      const auto source_rate = hn::Load(d, source_rates + i);
-      increment = hn::Add(hn::Set(d, rate), source_rate);                        // Equation 10.
-      decrement = hn::Max(hn::Zero(d), hn::Sub(hn::Set(d, rate), source_rate));  // Equation 11.
-    }
-    const auto change = hn::IfThenElse(MaskOf(d, match.active >> i), increment, hn::Neg(decrement));
+    auto increment = hn::Zero(d);
+    auto decrement = hn::Zero(d);
+    amounts(i, increment, decrement);
+    const auto change = hn::IfThenElse(MaskOf(d, active >> i), increment, hn::Neg(decrement));
     const auto sum = hn::SaturatedAdd(hn::Load(d, permanences + i), change);
     hn::Store(hn::Clamp(sum, hn::Zero(d), hn::Set(d, kFullPermanence)), d, permanences + i);
   }
+}
+
+template <size_t kWidth>
+void ReinforceEqually(const Lesson& lesson, std::span<const Match> matches, SegmentTable& table) {
+  const hn::CappedTag<Permanence, kWidth> d;
+  const auto amounts = [&](size_t /*place*/, auto& increment, auto& decrement) HWY_ATTR {
+    increment = hn::Set(d, lesson.increment);
+    decrement = hn::Set(d, lesson.decrement);
+  };
+  Permanence* permanences = table.permanences(0);
+  for (const Match& match : matches) {
+    Reinforce<kWidth>(permanences + match.segment * kWidth, match.active, amounts);
+  }
+}
+
+template <size_t kWidth>
+void ReinforceByIntensity(const Lesson& lesson, std::span<const Match> matches,
+                          SegmentTable& table) {
+  const hn::CappedTag<Permanence, kWidth> d;
+  const IntensityRates& rates = *lesson.rates;
+  const uint16_t* sources = table.sources(0);
+  Permanence* permanences = table.permanences(0);
+  const int cell_bits = table.cell_bits();
+  WithLookup<kWidth, PlainRateLookup>(
+      lesson.before, lesson.index, [&](const auto& lookup) HWY_ATTR {
+        for (const Match& match : matches) {
+          HWY_ALIGN Permanence source_rates[kMaxSynapsesPerSegment];
+          lookup.Rates(sources + match.segment * kWidth, rates, source_rates);
+          const auto rate = hn::Set(d, rates[lesson.now.intensity(match.cell >> cell_bits)]);
+          const auto amounts = [&](size_t place, auto& increment, auto& decrement) HWY_ATTR {
+            const auto source_rate = hn::Load(d, source_rates + place);
+            increment = hn::Add(rate, source_rate);                        // Equation 10.
+            decrement = hn::Max(hn::Zero(d), hn::Sub(rate, source_rate));  // Equation 11.
+          };
+          Reinforce<kWidth>(permanences + match.segment * kWidth, match.active, amounts);
+        }
+      });
 }
 
 // The `count` weakest of `places`, to the nearest thousandth above; the lower place breaks a tie.
@@ -185,10 +209,11 @@ HWY_INLINE void Grow(const Lesson& lesson, const Match& match, SegmentTable& tab
 
 void AdaptSegments(const Lesson& lesson, std::span<Match> matches, SegmentTable& table) {
   WithWidth(table.width(), [&](auto width) HWY_ATTR {
-    WithLookup<width>(lesson.before, lesson.index, table.cell_bits(),
-                      [&](const auto& lookup) HWY_ATTR {
-                        for (const Match& match : matches) Reinforce(lesson, lookup, match, table);
-                      });
+    if (lesson.rates != nullptr) {
+      ReinforceByIntensity<width>(lesson, matches, table);
+    } else {
+      ReinforceEqually<width>(lesson, matches, table);
+    }
     // Which segments grow is hard to predict, so they are picked out first, without branching.
     size_t growing = 0;
     for (const Match match : matches) {

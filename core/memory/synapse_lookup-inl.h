@@ -20,35 +20,44 @@ namespace engram::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// One synapse at a time, from memory. Gather instructions are no faster.
-template <size_t kSynapses>
-struct PlainLookup {
-  static constexpr size_t kWidth = kSynapses;
+// These two take one synapse at a time, from memory. Gather instructions are slower.
+template <size_t kWidth>
+class PlainCellLookup {
+ public:
+  explicit PlainCellLookup(const CellActivity& cells) { cells.Expand(active_); }
 
   HWY_INLINE uint32_t Active(const uint16_t* sources) const {
     uint32_t active = 0;
 #pragma GCC unroll 32
-    for (size_t i = 1; i <= kWidth; ++i) active = 2 * active + cells.active(sources[kWidth - i]);
+    for (size_t i = 1; i <= kWidth; ++i) active = 2 * active + active_[sources[kWidth - i]];
     return active;
   }
 
+ private:
+  uint8_t active_[kMaxSdrBits];
+};
+
+template <size_t kWidth>
+class PlainRateLookup {
+ public:
+  explicit PlainRateLookup(const CellActivity& cells) : cells_(cells) {}
+
   HWY_INLINE void Rates(const uint16_t* sources, const IntensityRates& rates,
                         Permanence* out) const {
-    for (size_t i = 0; i < kWidth; ++i) out[i] = rates[cells.intensity(sources[i] >> cell_bits)];
+    const int cell_bits = cells_.cell_bits();
+    for (size_t i = 0; i < kWidth; ++i) out[i] = rates[cells_.intensity(sources[i] >> cell_bits)];
   }
 
-  const CellActivity& cells;
-  int cell_bits;
+ private:
+  const CellActivity& cells_;
 };
 
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
 
-// A whole segment at a time, from an index in registers: ten times faster.
-template <size_t kSynapses>
+// A whole segment at a time, from an index in registers: five times faster.
+template <size_t kWidth>
 class IndexLookup {
  public:
-  static constexpr size_t kWidth = kSynapses;
-
   IndexLookup(const ActivityIndex& index, int cell_bits)
       : shifts_(index.shifts),
         columns_(index.columns),
@@ -122,14 +131,14 @@ class IndexLookup {
 
 #endif
 
-// Calls `f` with the fastest lookup that applies. `index` may be null.
-template <size_t kWidth, class F>
+// Calls `f` with an IndexLookup if it can, and else with a Plain one. `index` may be null.
+template <size_t kWidth, template <size_t> class Plain, class F>
 HWY_INLINE void WithLookup(const CellActivity& cells, [[maybe_unused]] const ActivityIndex* index,
-                           int cell_bits, const F& f) {
+                           const F& f) {
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
-  if (index != nullptr && index->complete) return f(IndexLookup<kWidth>(*index, cell_bits));
+  if (index != nullptr && index->complete) return f(IndexLookup<kWidth>(*index, cells.cell_bits()));
 #endif
-  f(PlainLookup<kWidth>{cells, cell_bits});
+  f(Plain<kWidth>(cells));
 }
 
 }  // namespace engram::HWY_NAMESPACE

@@ -18,6 +18,12 @@ size_t CandidateRoom(const TemporalMemoryConfig& config, int active_columns) {
   return 2 * (active_columns << CellBits(config)) + kMaxSynapsesPerSegment;
 }
 
+// Orders matches by their active synapses and then their segments, and leaves room for an index.
+constexpr uint64_t kMatchIndexMask = (1 << 24) - 1;
+uint64_t MatchRank(const Match& match) {
+  return uint64_t{match.count} << 56 | uint64_t{match.segment} << 24;
+}
+
 }  // namespace
 
 TemporalMemory::TemporalMemory(const TemporalMemoryConfig& config, int columns, int active_columns)
@@ -41,7 +47,7 @@ size_t TemporalMemory::FullBytes(const TemporalMemoryConfig& config, int columns
   return SegmentTable::FullBytes(config, columns) +
          2 * CellActivity::FullBytes(columns, active_columns, CellBits(config)) +
          (CandidateRoom(config, active_columns) + active_columns) * sizeof(uint16_t) +
-         MostVisited(config, active_columns) * (sizeof(Segment) + sizeof(Match)) +
+         MostVisited(config, active_columns) * (sizeof(Segment) + 2 * sizeof(Match)) +
          SegmentLists::kChunk * sizeof(Segment);
 }
 
@@ -61,59 +67,63 @@ void TemporalMemory::Step(SdrView columns, std::span<const Intensity> intensitie
   if (learn) Learn(index);
 }
 
-// Equation 4. Also moves the matches that are to learn to the front of `matches_`.
+// Equation 4. `matches` come column by column.
 void TemporalMemory::ActivateCells(SdrView columns, std::span<const Match> matches, bool learn) {
   const int threshold = config_.activation_threshold;
-  const auto rank = [](const Match& match) { return uint64_t{match.count} << 32 | match.segment; };
+  const bool seeks_best = config_.rule != LearningRule::kTplLa;
+  Match* learner = learners_.data();
   int unpredicted = 0;
-  learners_ = 0;
   growers_.clear();
-  auto match = matches.begin();
+  size_t i = 0;
   for (const uint16_t column : columns) {
     const int first_cell = now_.Cell(column, 0);
     const int end_cell = first_cell + (1 << table_.cell_bits());
-    const auto first_match = match;
-    const auto end =
-        std::find_if(match, matches.end(), [&](const Match& m) { return m.cell >= end_cell; });
     uint32_t predicted = 0;
-    for (; match != end; ++match) {
-      predicted |= uint32_t{match->connected >= threshold} << (match->cell - first_cell);
+    uint64_t best = 0;
+    for (; i < matches.size() && matches[i].cell < end_cell; ++i) {
+      const bool predicts = matches[i].connected >= threshold;
+      predicted |= uint32_t{predicts} << (matches[i].cell - first_cell);
+      *learner = matches[i];
+      learner += predicts ? 1 : 0;
+      best = std::max(best, MatchRank(matches[i]) | i);
     }
     if (predicted != 0) {
       now_.Add(column, predicted, predicted);
-      size_t learners = learners_;
-      for (const Match active : std::span(first_match, end)) {
-        matches_[learners] = active;
-        learners += active.connected >= threshold ? 1 : 0;
-      }
-      learners_ = learners;
+      continue;
+    }
+    // The cell with the best matching segment learns or, failing that, one with a new segment.
+    ++unpredicted;
+    if (seeks_best && best != 0) {
+      *learner = matches[best & kMatchIndexMask];
+      ActivateUnpredicted(column, learner++->cell - first_cell, learn);
     } else {
-      ++unpredicted;
-      const bool has_best = first_match != end && config_.rule != LearningRule::kTplLa;
-      ActivateUnpredicted(
-          column, has_best ? &*std::ranges::max_element(first_match, end, {}, rank) : nullptr,
-          learn);
+      const int place = PlaceForNewSegment(column);
+      growers_.push_back(now_.Cell(column, place));
+      ActivateUnpredicted(column, place, learn);
     }
   }
+  learner_count_ = learner - learners_.data();
   raw_anomaly_ = columns.empty() ? 0 : unpredicted / static_cast<double>(columns.size());
 }
 
-// The cell with the best matching segment learns or, failing that, the least used cell.
-void TemporalMemory::ActivateUnpredicted(uint16_t column, const Match* best, bool learn) {
-  int place = 0;
-  if (best != nullptr) {
-    place = best->cell - now_.Cell(column, 0);
-    matches_[learners_++] = *best;
-  } else {
-    const auto start = static_cast<int>(random_.Below(config_.cells_per_column));
-    place = LeastUsedCell(table_.loads(column), config_.cells_per_column, start);
-    growers_.push_back(now_.Cell(column, place));
-  }
+void TemporalMemory::ActivateUnpredicted(uint16_t column, int place, bool learn) {
   // While TPL_LA learns, only its learning cells are active. That keeps each place in a sequence
   // apart from every other place with the same input.
   const bool bursts = config_.rule != LearningRule::kTplLa || !learn;
   const uint32_t winner = uint32_t{1} << place;
   now_.Add(column, bursts ? UINT32_MAX >> (32 - config_.cells_per_column) : winner, winner);
+}
+
+int TemporalMemory::PlaceForNewSegment(uint16_t column) {
+  if (config_.steady_winners) {
+    const uint16_t first_cell = now_.Cell(column, 0);
+    const auto winner = std::ranges::lower_bound(before_.winners(), first_cell);
+    if (winner != before_.winners().end() && *winner - first_cell < config_.cells_per_column) {
+      return *winner - first_cell;
+    }
+  }
+  const auto start = static_cast<int>(random_.Below(config_.cells_per_column));
+  return LeastUsedCell(table_.loads(column), config_.cells_per_column, start);
 }
 
 void TemporalMemory::Learn(const ActivityIndex& index) {
@@ -133,7 +143,7 @@ void TemporalMemory::Learn(const ActivityIndex& index) {
       .most_synapses = config_.synapses_per_segment,
       .initial = ToPermanence(config_.initial_permanence),
   };
-  const std::span learners(matches_.data(), learners_);
+  const std::span learners(learners_.data(), learner_count_);
   table_.Tick();
   for (const Match& match : learners) table_.MarkUsed(match.segment);
   AdaptSegments(lesson, learners, table_);
@@ -174,7 +184,7 @@ void TemporalMemory::PunishMistakes(const ActivityIndex& index) {
   const Permanence decrement = ToPermanence(config_.mistake_decrement);
   const MatchQuery query{table_, before_, index, config_.matching_threshold, connected_};
   ForEachMatch(query, [&](const Match& match) {
-    if (now_.ActiveIn(match.cell >> table_.cell_bits()) != 0) return;
+    if (std::ranges::binary_search(now_.columns(), match.cell >> table_.cell_bits())) return;
     for (uint32_t places = match.active; places != 0; places &= places - 1) {
       Permanence& permanence = table_.permanences(match.segment)[std::countr_zero(places)];
       permanence = static_cast<Permanence>(std::max(0, permanence - decrement));
@@ -204,6 +214,7 @@ void TemporalMemory::ReserveScratch() {
   if (matches_.size() >= room) return;
   queue_ = std::vector<Segment>(room + SegmentLists::kChunk);
   matches_ = std::vector<Match>(room);
+  learners_ = std::vector<Match>(room);
 }
 
 void TemporalMemory::Persist(Archive& archive) {
@@ -211,7 +222,7 @@ void TemporalMemory::Persist(Archive& archive) {
   if (archive.reading() && archive.Require(raw_anomaly_ >= 0 && raw_anomaly_ <= 1))
     ReserveScratch();
   before_.PersistAsScratch(archive);
-  archive.Scratch(queue_, matches_, growers_, candidates_);
+  archive.Scratch(queue_, matches_, learners_, growers_, candidates_);
 }
 
 }  // namespace engram

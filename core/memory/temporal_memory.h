@@ -55,7 +55,8 @@ class TemporalMemory {
 
  private:
   void ActivateCells(SdrView columns, std::span<const Match> matches, bool learn);
-  void ActivateUnpredicted(uint16_t column, const Match* best, bool learn);
+  void ActivateUnpredicted(uint16_t column, int place, bool learn);
+  int PlaceForNewSegment(uint16_t column);
   void Learn(const ActivityIndex& index);
   void ShuffleCandidates();
   bool InactiveIntensitiesMatter() const;
@@ -78,8 +79,9 @@ class TemporalMemory {
   CellActivity before_;
   std::vector<Segment> queue_;
   std::vector<Match> matches_;
-  size_t learners_ = 0;  // How many matches, from the front, are to learn.
-  Sdr growers_;          // The cells that get a new segment.
+  std::vector<Match> learners_;
+  size_t learner_count_ = 0;
+  Sdr growers_;  // The cells that get a new segment.
   Sdr candidates_;
 };
 

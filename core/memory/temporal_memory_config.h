@@ -34,6 +34,9 @@ struct TemporalMemoryConfig {
   double omega = 3.5;  // HTM_AI's rates are about exp(-omega).
   // For matching segments whose column stayed off. Above 0, each step looks at every segment.
   double mistake_decrement = 0;
+  // A column that stays active keeps its winner cell, unless a segment picks another. A slowly
+  // moving input then settles on fewer cells, but repeats are not counted. Neither paper has this.
+  bool steady_winners = false;
   int seed = 1;
 
   // Calls f(name, member, least, most).
@@ -53,6 +56,7 @@ struct TemporalMemoryConfig {
     f("decrement", decrement, 0, 1);
     f("omega", omega, 2, 8);
     f("mistake_decrement", mistake_decrement, 0, 1);
+    f("steady_winners", steady_winners, 0, 1);
     f("seed", seed, 0, 1'000'000'000);
   }
 

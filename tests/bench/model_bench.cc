@@ -1,5 +1,5 @@
-// Whole models: a step when young and at full age, creating, saving and loading, for each preset
-// and algorithm and for configs at the limits.
+// Whole models: a step when young, at full age and out of cache, creating, saving and loading, for
+// each preset and algorithm and for configs at the limits.
 
 #include <cmath>
 #include <memory>
@@ -18,6 +18,7 @@
 namespace engram::bench {
 namespace {
 
+constexpr size_t kRotationBytes = 256 << 20;
 constexpr int kYoungPoints = 1000;
 constexpr int kFullAgePoints = 30'000;  // Past filling the served presets' memories.
 
@@ -85,6 +86,18 @@ class Subject {
     state.counters["KiB"] = static_cast<double>(model.MemoryBytes()) / 1024;
   }
 
+  // One point for each of many models in turn, so that none is in the CPU's caches.
+  void StepInRotation(benchmark::State& state) {
+    const std::string snapshot = Grown().Save();
+    std::vector<std::pair<Model, Feed>> models;
+    while (models.size() * snapshot.size() < kRotationBytes) {
+      models.emplace_back(Model::Load(snapshot, absl::LoadTimeZone).value(), *feed_);
+    }
+    while (state.KeepRunningBatch(std::ssize(models))) {
+      for (auto& [model, feed] : models) feed.Send(model, 1);
+    }
+  }
+
   void Save(benchmark::State& state) {
     const Model& model = Grown();
     for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(model.Save());
@@ -119,7 +132,8 @@ void RegisterSubject(const std::string& name, const Series& series, const Config
   const auto subject = std::make_shared<Subject>(series, config, categories);
   for (const auto& [action, method] :
        {std::pair{"Create", &Subject::Create}, std::pair{"StepYoung", &Subject::StepYoung},
-        std::pair{"StepFullAge", &Subject::StepFullAge}, std::pair{"Save", &Subject::Save},
+        std::pair{"StepFullAge", &Subject::StepFullAge},
+        std::pair{"StepInRotation", &Subject::StepInRotation}, std::pair{"Save", &Subject::Save},
         std::pair{"Load", &Subject::Load}}) {
     benchmark::RegisterBenchmark(
         absl::StrCat("Model/", name, "/", action).c_str(),

@@ -113,7 +113,7 @@ class ReferenceMemory {
     ++unpredicted_;
     const bool location_aware = config_.rule == LearningRule::kTplLa;
     const bool has_best = best && !location_aware;
-    const int winner = has_best ? segments_[*best].cell : LeastUsed(column);
+    const int winner = has_best ? segments_[*best].cell : CellForNewSegment(column);
     has_best ? learners.push_back(*best) : growers.push_back(winner);
     now_.winners.insert(winner);
     now_.active.insert(winner);
@@ -121,7 +121,10 @@ class ReferenceMemory {
     for (int i = 0; i < config_.cells_per_column; ++i) now_.active.insert(column * stride_ + i);
   }
 
-  int LeastUsed(int column) {
+  int CellForNewSegment(int column) {
+    for (const int winner : before_.winners) {
+      if (config_.steady_winners && winner / stride_ == column) return winner;
+    }
     std::vector<int> cells(config_.cells_per_column);
     std::iota(cells.begin(), cells.end(), column * stride_);
     std::rotate(cells.begin(), cells.begin() + random_.Below(cells.size()), cells.end());

@@ -39,6 +39,7 @@ Scenario RandomScenario(int seed) {
   config.initial_permanence = between(3, 6) / 10.0;
   config.omega = between(20, 40) / 10.0;
   config.mistake_decrement = seed % 3 == 0 ? 0.03 : 0;
+  config.steady_winners = seed % 3 == 1;
   config.seed = seed;
   return scenario;
 }
