@@ -33,9 +33,9 @@ std::string FieldsText(const Config& config) {
   });
 }
 
-output::Grid Properties(const v1::Model& model, const Config& config, const Settings& settings) {
+output::Grid Properties(const v1::Model& model, const RemoteModel& read) {
   constexpr std::array<const char*, 3> kDirections = {"both", "up", "down"};
-  const ModelStats stats = FromProto(model.stats());
+  const auto& [config, settings, labels, stats] = read;
   const auto duration = [](Micros micros) {
     return micros > 0 ? output::DurationText(micros) : "";
   };
@@ -105,13 +105,12 @@ absl::Status RunGet(const Options& options) {
   if (!model.ok()) return model.status();
   const ListFormat format = ChosenFormat(options.manage);
   if (format == ListFormat::kJson) return PrintJson(*model);
-  const absl::StatusOr<Config> config = FromProto(model->config());
-  const absl::StatusOr<Settings> settings = FromProto(model->settings());
-  if (!config.ok() || !settings.ok()) return config.ok() ? settings.status() : config.status();
-  absl::Status status = PrintGrid(Properties(*model, *config, *settings), format);
+  const absl::StatusOr<RemoteModel> read = ReadRemoteModel(*model);
+  if (!read.ok()) return read.status();
+  absl::Status status = PrintGrid(Properties(*model, *read), format);
   if (!status.ok() || format != ListFormat::kTable) return status;
-  return Print(absl::StrCat(
-      "\n", output::Aligned(output::AccuracyGrid(*config, FromProto(model->stats())))));
+  return Print(
+      absl::StrCat("\n", output::Aligned(output::AccuracyGrid(read->config, read->stats))));
 }
 
 absl::Status RunCreate(const Options& options) {

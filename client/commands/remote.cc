@@ -31,6 +31,14 @@ absl::StatusOr<Client> ConnectTo(const ServerOptions& options) {
   return Client::Connect(std::move(client));
 }
 
+absl::StatusOr<RemoteModel> ReadRemoteModel(const v1::Model& model) {
+  const absl::StatusOr<Config> config = FromProto(model.config());
+  const absl::StatusOr<Settings> settings = FromProto(model.settings());
+  if (!config.ok() || !settings.ok()) return config.ok() ? settings.status() : config.status();
+  return RemoteModel{*config, *settings, Labels(model.labels().begin(), model.labels().end()),
+                     FromProto(model.stats())};
+}
+
 v1::Model ModelSpec(const std::string& name, const ModelOptions& options) {
   v1::Model spec;
   spec.set_name(name);

@@ -7,10 +7,21 @@
 #include "client/commands/options.h"
 #include "client/lib/client.h"
 #include "client/output/grid.h"
+#include "core/model/model.h"
 
 namespace engram::commands {
 
 absl::StatusOr<Client> ConnectTo(const ServerOptions& options);
+
+// A model as the server has it.
+struct RemoteModel {
+  Config config;
+  Settings settings;
+  Labels labels;
+  ModelStats stats;
+};
+
+absl::StatusOr<RemoteModel> ReadRemoteModel(const v1::Model& model);
 
 // How to create the model that the flags describe.
 v1::Model ModelSpec(const std::string& name, const ModelOptions& options);

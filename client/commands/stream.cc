@@ -16,25 +16,13 @@
 namespace engram::commands {
 namespace {
 
-// A model as the server has it.
-struct RemoteModel {
-  Config config;
-  Settings settings;
-  Labels labels;
-  ModelStats stats;
-};
-
 // Nothing if there is no such model.
 absl::StatusOr<std::optional<RemoteModel>> FindModel(const Client& client,
                                                      const std::string& name) {
   const absl::StatusOr<v1::Model> model = client.GetModel(name);
   if (absl::IsNotFound(model.status())) return std::nullopt;
   if (!model.ok()) return model.status();
-  const absl::StatusOr<Config> config = FromProto(model->config());
-  const absl::StatusOr<Settings> settings = FromProto(model->settings());
-  if (!config.ok() || !settings.ok()) return config.ok() ? settings.status() : config.status();
-  return RemoteModel{*config, *settings, Labels(model->labels().begin(), model->labels().end()),
-                     FromProto(model->stats())};
+  return ReadRemoteModel(*model);
 }
 
 absl::Status CheckSameModel(const ModelOptions& wanted, const RemoteModel& existing) {

@@ -69,7 +69,7 @@ absl::Status Reader::TryLayout() {
   table_ = FindTable(head_, options_, input_->live());
   if (table_.rows.empty()) return absl::InvalidArgumentError("there are no rows of data");
   absl::StatusOr<Layout> layout = ChooseLayout(table_, options_, input_->live());
-  if (layout.ok()) layout_ = *std::move(layout);
+  if (layout.ok()) layout_ = *layout;
   return layout.status();
 }
 
@@ -222,12 +222,12 @@ bool Reader::Settle() {
 
 std::vector<std::string> Reader::Notes() const {
   const auto describe = [&](const std::vector<int>& columns) {
-    return absl::StrJoin(columns, " and ",
+    return absl::StrJoin(columns, ", ",
                          [&](std::string* out, int i) { *out += DescribeColumn(table_, i); });
   };
   std::vector<std::string> notes = {absl::StrCat(
       "Values are from ", describe(layout_.values),
-      layout_.time.empty() ? ", without times" : ", times from " + describe(layout_.time), ".")};
+      layout_.time.empty() ? ", without times" : "; times from " + describe(layout_.time), ".")};
   if (!table_.has_header && IsAllText(table_) && !options_.header) {
     notes.emplace_back("The first row was read as data; if it is a header, pass --header yes.");
   }

@@ -77,7 +77,9 @@
     element("section", "card", element("h2", "", "Accuracy"),
       element("p", "muted",
         "Each forecast was made before its value was seen, and all count, from the first row on. " +
-        "WAPE is the sum of the absolute errors over the sum of the absolute values."),
+        (report.series[0].forecasts.length > 0
+          ? "WAPE is the sum of the absolute errors over the sum of the absolute values."
+          : "A miss is a wrong first choice.")),
       accuracy),
     element("p", "muted", report.notes.filter(Boolean).join(" ")));
   show();
