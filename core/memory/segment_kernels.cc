@@ -11,6 +11,7 @@
 #define HWY_TARGET_INCLUDE "core/memory/segment_kernels.cc"
 #include "hwy/foreach_target.h"
 #include "hwy/highway.h"
+#include "hwy/cache_control.h"
 #include "core/memory/mask_bits-inl.h"
 #include "core/memory/synapse_lookup-inl.h"
 // clang-format on
@@ -76,6 +77,7 @@ HWY_INLINE size_t MatchSegments(const MatchQuery& query, size_t count, SegmentAt
     });
     const Permanence* permanences = table.permanences(0);
     const Permanence threshold = query.connected;
+    for (size_t i = 0; i < likely; ++i) hwy::Prefetch(permanences + matches[i].segment * width);
     for (size_t i = 0; i < likely; ++i) {
       const Segment segment = matches[i].segment;
       const Permanence* row = permanences + segment * width;
@@ -91,7 +93,9 @@ HWY_INLINE size_t MatchSegments(const MatchQuery& query, size_t count, SegmentAt
 }
 
 size_t MatchColumns(const MatchQuery& query, SdrView columns, Segment* queue, Match* matches) {
-  // One long loop keeps more loads in flight than a short one for each column.
+  // A server visits many models in turn, so a table is seldom in the cache. Each stage asks for all
+  // that it will need before it waits for any of it.
+  for (const uint16_t column : columns) hwy::Prefetch(query.table.InColumn(column).data());
   size_t count = 0;
   for (const uint16_t column : columns) {
     const std::span<const Segment> list = query.table.InColumn(column);
@@ -100,6 +104,7 @@ size_t MatchColumns(const MatchQuery& query, SdrView columns, Segment* queue, Ma
     }
     count += list.size();
   }
+  for (size_t i = 0; i < count; ++i) hwy::Prefetch(query.table.sources(queue[i]));
   const auto segment_at = [queue](size_t i) { return queue[i]; };
   return MatchSegments(query, count, segment_at, matches);
 }

@@ -17,12 +17,13 @@ OMEGAS = [3.5, 4.0, 4.5, 5.0]
 ALPHAS = [0.1, 0.3, 0.5, 0.7, 0.9]
 PAPER_ACCURACY = {"Traffic": 0.978, "Taxi": 0.982}
 
-# The paper has 20 seeds throughout. The sweeps have fewer, so that all fits in about 20 minutes.
-MAIN_SEEDS = 20
-SWEEP_SEEDS = 3
-GRID_SEEDS = 1
-LSTM_SEEDS = 3
+# Seeds on a short series and on a long one. The paper has 20 throughout, which would take hours.
+SEEDS = {"main": (20, 10), "race": (20, 20), "sweep": (3, 2), "grid": (1, 1), "lstm": (2, 1)}
 STRIDE = 25  # Precision is measured at one point in this many.
+
+
+def seeds(series: Series, kind: str) -> int:
+    return SEEDS[kind][len(series.values) > 5000]
 
 
 def with_omega(rule: Rule, omega: float) -> Rule:
@@ -44,24 +45,28 @@ class Experiments:
         self.plot_forecasts()
         self.race()
         self.sweep_omega()
-        self.sweep("Columns", "pooler.columns", [256, 512, 1024], SWEEP_SEEDS)
-        self.sweep("Cells", "temporal_memory.cells_per_column", [8, 16, 24], SWEEP_SEEDS)
-        self.sweep("Mistake decrement", "temporal_memory.mistake_decrement", [0.004], GRID_SEEDS)
+        self.sweep("Columns", "pooler.columns", [256, 512, 1024], "sweep")
+        self.sweep("Cells", "temporal_memory.cells_per_column", [8, 16, 24], "sweep")
+        self.sweep("Mistake decrement", "temporal_memory.mistake_decrement", [0.004], "grid")
         self.grid()
 
-    def train(self, rule: Rule, series: Series, seeds: int, decode: bool = True) -> Table:
+    def seed_counts(self, kind: str) -> str:
+        counts = [f"{s.name} {len(self.lab.seeds(seeds(s, kind)))}" for s in self.datasets]
+        return "seeds: " + ", ".join(counts)
+
+    def train(self, rule: Rule, series: Series, kind: str, decode: bool = True) -> Table:
         horizon = series.horizon if decode else 0
         rule = rule.but({"epochs": self.lab.epochs, "stride": STRIDE, "horizon": horizon})
-        return self.lab.trials("epochs", rule, series, seeds)
+        return self.lab.trials("epochs", rule, series, seeds(series, kind))
 
     def contenders(self, series: Series) -> dict[str, Table]:
-        results = {rule.label: self.train(rule, series, MAIN_SEEDS) for rule in RULES}
+        results = {rule.label: self.train(rule, series, "main") for rule in RULES}
         if self.with_lstm:
             command = [sys.executable, str(Path(__file__).with_name("lstm.py"))]
             arguments = [str(series.horizon), str(self.lab.epochs)]
-            seeds = self.lab.seeds(LSTM_SEEDS)
+            runs = self.lab.seeds(seeds(series, "lstm"))
             results["LSTM"] = stack(
-                [self.lab.run(command, [*arguments, str(seed)], series) for seed in seeds]
+                [self.lab.run(command, [*arguments, str(seed)], series) for seed in runs]
             )
         return results
 
@@ -121,7 +126,9 @@ class Experiments:
         rows = []
         for series in self.datasets:
             results = [
-                self.lab.trials("race", rule.but({"epochs": self.lab.epochs}), series, MAIN_SEEDS)
+                self.lab.trials(
+                    "race", rule.but({"epochs": self.lab.epochs}), series, seeds(series, "race")
+                )
                 for rule in rules
             ]
             for rule, result in zip(rules, results, strict=True):
@@ -132,7 +139,7 @@ class Experiments:
                 rows.append([series.name, rule.label, *texts])
         self.report.table(
             "Training to reach an accuracy: points, CPU time, and time relative to HTM "
-            f"({len(self.lab.seeds(MAIN_SEEDS))} seeds)",
+            f"({self.seed_counts('race')})",
             ["Series", "Rule", "0.80", "0.85", "0.90", "0.95"],
             rows,
         )
@@ -143,7 +150,7 @@ class Experiments:
             cases = [(series, rule) for series in self.datasets for rule in [PRINTED, SERVED]]
             for (series, form), row in zip(cases, grid, strict=True):
                 for rule in [HTM, *(with_omega(form, omega) for omega in OMEGAS)]:
-                    result = self.train(rule, series, SWEEP_SEEDS)
+                    result = self.train(rule, series, "sweep")
                     for title, axes in zip(["Accuracy", "Precision", "RMSE"], row, strict=True):
                         axes.plot(
                             result["epoch"][0], result[title.lower()].mean(0), label=rule.label
@@ -152,20 +159,20 @@ class Experiments:
                     if rule != HTM:
                         rmse = spread(result["rmse"][:, -1], 0)
                         rows.append([series.name, rule.label, summary(result), rmse])
-        title = f"ω ({len(self.lab.seeds(SWEEP_SEEDS))} seeds)"
+        title = f"ω ({self.seed_counts('sweep')})"
         self.report.table(title, ["Series", "Rule", "Accuracy / precision", "RMSE"], rows)
 
-    def sweep(self, title: str, parameter: str, values: list[float], seeds: int) -> None:
+    def sweep(self, title: str, parameter: str, values: list[float], kind: str) -> None:
         rows = []
         for series in self.datasets:
             for rule in RULES:
                 results = [
-                    self.train(rule.but({parameter: v}), series, seeds, False) for v in values
+                    self.train(rule.but({parameter: v}), series, kind, False) for v in values
                 ]
-                results.append(self.train(rule, series, seeds))
+                results.append(self.train(rule, series, kind))
                 rows.append([series.name, rule.label, *map(summary, results)])
         self.report.table(
-            f"{title}: accuracy / precision ({len(self.lab.seeds(seeds))} seeds)",
+            f"{title}: accuracy / precision ({self.seed_counts(kind)})",
             ["Series", "Rule", *map(str, values), "Preset"],
             rows,
         )
@@ -176,10 +183,10 @@ class Experiments:
             for form in [PRINTED, SERVED]:
                 for alpha in ALPHAS:
                     rules = [with_omega(form, w).but({"pooler.alpha": alpha}) for w in OMEGAS]
-                    results = [self.train(rule, series, GRID_SEEDS, False) for rule in rules]
+                    results = [self.train(rule, series, "grid", False) for rule in rules]
                     rows.append([series.name, form.label, str(alpha), *map(summary, results)])
         self.report.table(
-            f"α and ω: accuracy / precision ({len(self.lab.seeds(GRID_SEEDS))} seed)",
+            f"α and ω: accuracy / precision ({self.seed_counts('grid')})",
             ["Series", "Rule", "α", *(f"ω = {omega}" for omega in OMEGAS)],
             rows,
         )

@@ -7,10 +7,12 @@ just before it learns from it.
 
 import math
 import sys
+from typing import Any
 
 import numpy as np
 import torch
 
+LSTM: Any = torch.nn.LSTM  # It has no type annotations.
 WINDOW = 48  # The paper gives none. This is a day of the taxi series.
 
 
@@ -25,12 +27,13 @@ def main(horizon: int, epochs: int, seed: int) -> None:
     windows = padded.unfold(0, WINDOW, 1).transpose(1, 2)
     targets = features[horizon:, 0]
 
-    lstm, readout = torch.nn.LSTM(3, 32, batch_first=True), torch.nn.Linear(32, 1)
+    lstm = LSTM(3, 32, batch_first=True)
+    readout = torch.nn.Linear(32, 1)
     optimiser = torch.optim.Adam([*lstm.parameters(), *readout.parameters()], lr=0.001)
     forecasts = torch.zeros(len(targets))
     print("epoch,rmse")
     for epoch in range(1, epochs + 1):
-        for batch in torch.randperm(len(targets)).split(64):
+        for batch in torch.split(torch.randperm(len(targets)), 64):
             output = readout(lstm(windows[batch])[0][:, -1])[:, 0]
             forecasts[batch] = output.detach()
             optimiser.zero_grad()

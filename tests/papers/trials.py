@@ -67,7 +67,11 @@ class Lab:
         return range(1, min(wanted, self.most_seeds) + 1)
 
     def trial(self, kind: str, rule: Rule, series: Series, seed: int) -> Table:
-        parameters: Parameters = {**rule.parameters, "pooler.seed": seed, "temporal_memory.seed": seed}
+        parameters: Parameters = {
+            **rule.parameters,
+            "pooler.seed": seed,
+            "temporal_memory.seed": seed,
+        }
         arguments = [kind, rule.name, *(f"{k}={v}" for k, v in sorted(parameters.items()))]
         return self.run([str(self.program)], arguments, series)
 
