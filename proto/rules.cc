@@ -146,7 +146,7 @@ size_t MaxResultBytes(const Config& config, bool precedents) {
   constexpr size_t kForecast = 35;
   constexpr size_t kInterval = 29;
   constexpr size_t kRankedCategories = 5 * (kText + 12);
-  constexpr size_t kAlert = 64 + 100;  // The numbers, and the reason in words.
+  constexpr size_t kAlert = 64 + 64;  // The numbers, and the reason in words.
   constexpr size_t kPrecedents = size_t{16} * 30;
 
   size_t alert_text = 0;

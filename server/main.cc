@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 #include <memory>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "server/cluster/node.h"
 #include "server/flags.h"
 #include "server/grpc/grpc_server.h"
+#include "server/grpc/health_check.h"
 #include "server/runtime/runtime.h"
 #include "server/storage/rocks_store.h"
 
@@ -135,6 +137,8 @@ absl::Status RunDaemon(ServerFlags flags) {
   spdlog::set_default_logger(spdlog::stderr_color_mt("engramd"));
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc);
   spdlog::set_level(spdlog::level::from_str(flags.log_level));
+  // gRPC would log each failed handshake, which anyone who can reach the port could cause.
+  if (flags.log_level != "debug") setenv("GRPC_VERBOSITY", "NONE", 0);
 
   Daemon daemon(std::move(flags));
   absl::Status status = daemon.Start();

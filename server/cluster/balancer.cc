@@ -22,7 +22,10 @@ absl::Status Balancer::Step() {
   const absl::StatusOr<ClusterView> view = membership_.Refresh();
   if (!view.ok()) return absl::OkStatus();  // The membership has logged it.
   const Holdings now = Survey(*view);
-  if (!now.dropped.empty()) return Take(now.dropped, kShards);
+  if (!now.dropped.empty()) {
+    spdlog::warn("reloading {} shards after a failure of the database", now.dropped.size());
+    return Take(now.dropped, kShards);
+  }
   if (!now.hidden.empty()) return leases_.SetServing(now.hidden, true);
   if (!membership_.settled() || !view->members.contains(self_)) return absl::OkStatus();
   const int excess = static_cast<int>(now.held.size()) - view->Quota(self_);

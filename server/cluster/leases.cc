@@ -78,17 +78,20 @@ absl::StatusOr<std::vector<Lease>> Leases::Claim(std::span<const int> shards, in
 }
 
 absl::Status Leases::SetServing(std::span<const int> shards, bool serving) {
-  constexpr char kStatement[] = R"(UPDATE engram.shards SET serving = $3::bigint <> 0
-                                   WHERE owner = $1::bigint AND shard = ANY ($2::bigint[]))";
-  return database_
-      .Run(kStatement, {sql::Bigint(self_), ShardArray(shards), sql::Bigint(serving ? 1 : 0)})
-      .status();
+  return UpdateOwn(shards, self_, serving);
 }
 
-absl::Status Leases::Free(std::span<const int> shards) {
-  constexpr char kStatement[] = R"(UPDATE engram.shards SET owner = NULL, serving = false
-                                   WHERE owner = $1::bigint AND shard = ANY ($2::bigint[]))";
-  return database_.Run(kStatement, {sql::Bigint(self_), ShardArray(shards)}).status();
+absl::Status Leases::Free(std::span<const int> shards) { return UpdateOwn(shards, 0, false); }
+
+absl::Status Leases::UpdateOwn(std::span<const int> shards, NodeId owner, bool serving) {
+  // The rows are locked in the order in which commits lock them, or the two could deadlock.
+  const absl::StatusOr<Rows> rows = database_.Run(
+      R"(UPDATE engram.shards SET owner = nullif($3::bigint, 0), serving = $4::bigint <> 0
+         WHERE shard = ANY (ARRAY(SELECT shard FROM engram.shards
+                                  WHERE owner = $1::bigint AND shard = ANY ($2::bigint[])
+                                  ORDER BY shard FOR UPDATE)))",
+      {sql::Bigint(self_), ShardArray(shards), sql::Bigint(owner), sql::Bigint(serving ? 1 : 0)});
+  return rows.status();
 }
 
 absl::Status Leases::Leave() {

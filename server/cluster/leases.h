@@ -64,6 +64,8 @@ class Leases {
   absl::Status Leave();
 
  private:
+  absl::Status UpdateOwn(std::span<const int> shards, NodeId owner, bool serving);
+
   Database& database_;
   const NodeId self_;
 };

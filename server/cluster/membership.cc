@@ -36,9 +36,9 @@ absl::StatusOr<ClusterView> Membership::Refresh() {
   if (view.ok()) {
     const Clock::time_point now = Clock::now();
     if (now - renewed_.exchange(now) > absl::ToChronoMilliseconds(kLeaseTime / 2)) {
+      spdlog::warn("this node was out of touch with PostgreSQL, and may have lost its shards");
       settles_ = now + 5 * kHeartbeat;
     }
-    if (failing_) spdlog::info("PostgreSQL answers again");
     Adopt(*view);
   } else if (!failing_) {
     spdlog::error("cannot renew the lease: {}", std::string(view.status().message()));

@@ -6,6 +6,8 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include <future>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -14,6 +16,7 @@
 #include "proto/rpc.h"
 #include "proto/rules.h"
 #include "server/grpc/door.h"
+#include "server/grpc/health_check.h"
 #include "server/grpc/observe.h"
 #include "server/grpc/transfer.h"
 
@@ -185,6 +188,8 @@ class RunningGrpcServer final : public GrpcServer {
 
   ~RunningGrpcServer() override {
     if (!server_) return;
+    stop_.set_value();
+    waker_.join();
     server_->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(250));
   }
 
@@ -203,6 +208,7 @@ class RunningGrpcServer final : public GrpcServer {
                        ": it is in use or not this machine's; choose another --grpc-address"));
     }
     SetReady(false);
+    waker_ = std::thread([this] { KeepAwake(); });
     return absl::OkStatus();
   }
 
@@ -216,11 +222,23 @@ class RunningGrpcServer final : public GrpcServer {
   }
 
  private:
+  // In gRPC 1.51 a callback thread that has had no event for a second sleeps for a tenth of one,
+  // and a slow feed's points would wait for it.
+  void KeepAwake() {
+    const std::shared_ptr<grpc::Channel> channel = server_->InProcessChannel({});
+    const std::future<void> stop = stop_.get_future();
+    while (stop.wait_for(std::chrono::milliseconds(500)) == std::future_status::timeout) {
+      CheckHealth(channel).IgnoreError();
+    }
+  }
+
   Door door_;
   ModelCalls models_;
   PredictionCalls predictions_;
   int port_ = 0;
   std::unique_ptr<grpc::Server> server_;
+  std::promise<void> stop_;
+  std::thread waker_;
 };
 
 }  // namespace

@@ -34,7 +34,4 @@ class GrpcServer {
   virtual void SetReady(bool ready) = 0;
 };
 
-// Asks the server on this machine whether it is ready.
-absl::Status CheckHealth(Address address, bool tls);
-
 }  // namespace engram

@@ -1,3 +1,5 @@
+#include "server/grpc/health_check.h"
+
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/security/tls_certificate_verifier.h>
@@ -6,7 +8,6 @@
 
 #include "grpc/health/v1/health.pb.h"
 #include "proto/rpc.h"
-#include "server/grpc/grpc_server.h"
 
 namespace engram {
 namespace {
@@ -24,13 +25,17 @@ std::shared_ptr<grpc::ChannelCredentials> UnverifiedTls() {
 
 absl::Status CheckHealth(Address address, bool tls) {
   if (address.IsWildcard()) address.host = "localhost";
+  return CheckHealth(
+      OpenChannel(address.ToString(), tls ? UnverifiedTls() : grpc::InsecureChannelCredentials()));
+}
+
+absl::Status CheckHealth(const std::shared_ptr<grpc::Channel>& channel) {
   using grpc::health::v1::HealthCheckRequest;
   using grpc::health::v1::HealthCheckResponse;
   const HealthCheckRequest request;
   HealthCheckResponse response;
 
-  grpc::TemplatedGenericStub<HealthCheckRequest, HealthCheckResponse> stub(
-      OpenChannel(address.ToString(), tls ? UnverifiedTls() : grpc::InsecureChannelCredentials()));
+  grpc::TemplatedGenericStub<HealthCheckRequest, HealthCheckResponse> stub(channel);
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(5));
   std::promise<grpc::Status> done;

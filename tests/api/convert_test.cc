@@ -47,6 +47,12 @@ TEST(Convert, AResultComesBackTheSameAndWithinItsBound) {
   }
 }
 
+TEST(Convert, EveryReasonFitsItsRoomInThatBound) {
+  for (int reason = 0; reason < v1::AlertReason_MAX; ++reason) {
+    EXPECT_LE(ReasonText(static_cast<AlertReason>(reason)).size(), 60);
+  }
+}
+
 TEST(Convert, APointComesBackTheSameAtAnyTime) {
   for (const Micros time : {kEarliestTime, -kSecond, Micros{-1}, Micros{0}, kLatestTime}) {
     const Point point = {time, {1.5, std::string("rain")}, true, false};

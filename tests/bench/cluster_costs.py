@@ -10,12 +10,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-from support.api import pb  # noqa: E402
+from support.api import pb, points  # noqa: E402
 from support.cluster import Cluster  # noqa: E402
 from support.paths import ENGRAM  # noqa: E402
 from support.postgres import Postgres  # noqa: E402
@@ -61,16 +61,16 @@ class Rig:
         self.servers: list[Server] = []
         self._postgres = postgres
         self._directory = directory
-        self._cluster = Cluster(postgres, self._start)
+        self.cluster = Cluster(postgres, self._start)
         for _ in range(nodes):
-            self._cluster.add()
-        self._cluster.settle() if nodes else self._start()
+            self.cluster.add()
+        self.cluster.settle() if nodes else self._start()
 
     def read(self) -> Meter:
-        ((wal,),) = self._cluster.query("SELECT pg_current_wal_lsn() - '0/0'")
-        points = sum(points_of(server) for server in self.servers)
+        ((wal,),) = self.cluster.query("SELECT pg_current_wal_lsn() - '0/0'")
+        taken = sum(points_of(server) for server in self.servers)
         cpu = sum(cpu_seconds(server.process.pid) for server in self.servers)
-        return Meter(time.monotonic(), points, cpu, cpu_seconds(self._postgres.pid), float(wal))
+        return Meter(time.monotonic(), taken, cpu, cpu_seconds(self._postgres.pid), float(wal))
 
     def _start(self, env: dict[str, str] | None = None) -> Server:
         directory = self._directory / str(len(self.servers))
@@ -100,24 +100,53 @@ def measure_points(rig: Rig, flags: list[str]) -> Meter:
         return rig.read().since(start)
 
 
-def report_snapshots(rig: Rig) -> None:
+def report_snapshots(rig: Rig, preset: str) -> None:
     """An import stores one snapshot."""
     node, count, noise = rig.servers[0], 200, random.Random(1)
+    spec = {"config": {"preset": preset}}
     for start in range(0, 50_000, 5000):
         values = [i % 1440 + noise.gauss(0, 100) for i in range(start, start + 5000)]
-        node.observe("grown", values, start=60 * start, omit_results=True)
-    parts = node.models.ExportModel(pb.ExportModelRequest(name="grown"))
+        node.observe(preset, values, start=60 * start, spec=spec, omit_results=True)
+    parts = node.models.ExportModel(pb.ExportModelRequest(name=preset))
     file = b"".join(part.chunk for part in parts)
-    start_meter = rig.read()
+    before = rig.read()
     for i in range(count):
-        node.models.ImportModel(iter([pb.ImportModelRequest(name=f"copy{i}", chunk=file)]))
-    used = rig.read().since(start_meter)
-    memory = node.models.GetModel(pb.GetModelRequest(name="grown")).memory_bytes
+        node.models.ImportModel(iter([pb.ImportModelRequest(name=f"{preset}{i}", chunk=file)]))
+    used = rig.read().since(before)
+    memory = node.models.GetModel(pb.GetModelRequest(name=preset)).memory_bytes
     print(
-        f"A grown default model takes {memory >> 10} KiB in memory and {len(file) >> 10} KiB saved."
-        f"\nStoring it takes {used.node_cpu / count * 1e3:.1f} ms of the node,"
+        f"A grown {preset} model: {memory >> 10} KiB in memory, {len(file) >> 10} KiB saved;"
+        f" storing it takes {used.node_cpu / count * 1e3:.1f} ms of the node,"
         f" {used.database_cpu / count * 1e3:.1f} ms of PostgreSQL"
         f" and {used.wal_bytes / count / 1024:.0f} KiB of WAL."
+    )
+
+
+def report_cold_pages(rig: Rig) -> None:
+    """The first change to a page after a checkpoint puts all of it in the WAL. A large cluster has
+    so many pages that most changes are first ones, which forced checkpoints imitate."""
+    node, models, rounds = rig.servers[0], 1000, 300
+    spec = {"config": {"preset": "compact"}}
+
+    def feed(step: int) -> None:
+        batch = {"points": points([step + 0.5], start=60 * step), "spec": spec}
+        batches = [{"model": f"series {i}", **batch} for i in range(models)]
+        node.predictions.Observe(pb.ObserveRequest(batches=batches))
+
+    def wal_of(action: Callable[[], object]) -> float:
+        rig.cluster.query("CHECKPOINT")
+        before = rig.read()
+        action()
+        return rig.read().since(before).wal_bytes
+
+    for step in range(rounds):
+        feed(step)
+    ((size,),) = rig.cluster.query("SELECT pg_total_relation_size('engram.log')")
+    append = wal_of(lambda: feed(rounds))
+    trim = wal_of(lambda: node.models.DeleteModel(pb.DeleteModelRequest(name="series 0")))
+    print(
+        f"A log row of one point: {int(size) / models / rounds:.0f} bytes on disk; after a"
+        f" checkpoint, {append / models:.0f} bytes of WAL to add and {trim / rounds:.0f} to trim."
     )
 
 
@@ -136,7 +165,9 @@ def main() -> None:
                     flush=True,
                 )
         with running(postgres, 1) as rig:
-            report_snapshots(rig)
+            report_cold_pages(rig)
+            for preset in ("default", "compact"):
+                report_snapshots(rig, preset)
 
 
 if __name__ == "__main__":

@@ -123,6 +123,7 @@ def test_requests_past_the_limits_are_refused_and_create_nothing(api):
 
 
 def test_the_largest_batch_that_is_allowed_fits_in_a_reply(api):
+    assert len(api.observe("plain", range(10_000)).results) == 10_000
     config = {"horizons": range(1, 49), "coverages": [0.5, 0.8, 0.95]}
     room = (3 << 20) // observe(api, model="wide", spec={"config": config}).result_bytes
     assert len(api.observe("wide", (WAVE * 9)[:room]).results) == room

@@ -55,7 +55,7 @@ def offset_of(node, name):
 def test_the_store_passes_the_suite_of_every_store(postgres):
     done = subprocess.run(
         [BIN_DIR / "api_tests", "--gtest_filter=Postgres*"],
-        env=clean_env({"ENGRAM_TEST_POSTGRES": postgres.new_database()}),
+        env=clean_env({"ENGRAM_TEST_POSTGRES": postgres.empty_database()}),
         capture_output=True,
         text=True,
     )

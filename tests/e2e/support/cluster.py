@@ -13,18 +13,15 @@ from support.server import PATIENCE, eventually
 
 class Cluster:
     def __init__(self, postgres, start_server):
-        self.url = postgres.new_database()
+        self.url = postgres.empty_database()
         self.nodes = []
-        self._postgres = postgres
+        self.query = postgres.query
         self._start_server = start_server
 
     def add(self, *flags, env=None, **options):
         env = {"ENGRAM_POSTGRES": self.url, **(env or {})}
         self.nodes.append(self._start_server(*flags, env=env, **options))
         return self.nodes[-1]
-
-    def query(self, statement):
-        return self._postgres.query(self.url, statement)
 
     def settle(self):
         """Waits until the nodes that are running serve all the shards, in even shares."""

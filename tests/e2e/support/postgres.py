@@ -18,7 +18,7 @@ class Postgres:
             shutil.chown(self._directory, self._user)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self._port = probe.getsockname()[1]
-        self._databases = 0
+        self._url = f"postgresql://engram@127.0.0.1:{self._port}/postgres"
         self._run("initdb", "-D", "data", "-U", "engram", "--auth=trust", "--no-sync")
         self.start()
 
@@ -38,15 +38,13 @@ class Postgres:
         self.crash()
         shutil.rmtree(self._directory)
 
-    def new_database(self):
-        """Returns the URL of an empty database."""
-        self._databases += 1
-        base = f"postgresql://engram@127.0.0.1:{self._port}"
-        self.query(f"{base}/postgres", f"CREATE DATABASE test{self._databases}")
-        return f"{base}/test{self._databases}"
+    def empty_database(self):
+        """Removes whatever Engram has stored, and returns the URL."""
+        self.query("DROP SCHEMA IF EXISTS engram CASCADE")
+        return self._url
 
-    def query(self, url, statement):
-        output = self._run("psql", "-XAt", url, "-c", statement)
+    def query(self, statement):
+        output = self._run("psql", "-XAt", self._url, "-c", statement)
         return [line.split("|") for line in output.splitlines()]
 
     def _run(self, program, *arguments):
