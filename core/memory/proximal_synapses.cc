@@ -39,32 +39,38 @@ ProximalSynapses::ProximalSynapses(const PoolerConfig& config, int inputs)
 
 std::shared_ptr<const ProximalSynapses> ProximalSynapses::Shared(const PoolerConfig& config,
                                                                  int inputs) {
-  // The cache holds the copies in use and a few more, oldest first. It never changes a result.
-  constexpr int kSpareCopies = 4;
+  // The cache is the library's only global state. It never changes a result.
   static std::mutex mutex;
   static auto& cache = *new std::vector<std::shared_ptr<const ProximalSynapses>>;
   const auto find = [&] {
-    return std::ranges::find_if(cache, [&](const auto& copy) {
+    const auto found = std::ranges::find_if(cache, [&](const auto& copy) {
       return copy->inputs_ == inputs && copy->config_ == config;
     });
+    return found == cache.end() ? nullptr : *found;
   };
-  std::unique_lock lock(mutex);
-  if (const auto found = find(); found != cache.end()) return *found;
+  const auto has_room = [&] {
+    size_t bytes = Bytes(config, inputs);
+    for (const auto& copy : cache) bytes += Bytes(copy->config_, copy->inputs_);
+    return cache.size() < kMostShared && bytes <= kMostSharedBytes;
+  };
+  const auto make_room = [&] {
+    if (!has_room()) std::erase_if(cache, [](const auto& copy) { return copy.use_count() == 1; });
+    return has_room();
+  };
 
+  std::unique_lock lock(mutex);
+  if (auto found = find(); found || !make_room()) return found;
   lock.unlock();  // Drawing a large pooler must not hold up the models of other configs.
   auto drawn = std::make_shared<const ProximalSynapses>(config, inputs);
   lock.lock();
-  if (const auto found = find(); found != cache.end()) return *found;
-
-  const auto unused = [](const auto& copy) { return copy.use_count() == 1; };
-  auto excess = std::ranges::count_if(cache, unused) - kSpareCopies;
-  std::erase_if(cache, [&](const auto& copy) { return unused(copy) && excess-- > 0; });
+  if (auto found = find(); found || !make_room()) return found;
   return cache.emplace_back(std::move(drawn));
 }
 
 size_t ProximalSynapses::Bytes(const PoolerConfig& config, int inputs) {
+  const size_t rows = config.learning ? config.columns + 2 : 1;
   return inputs * RowWords(config) * sizeof(uint64_t) + config.columns * sizeof(uint16_t) +
-         (config.columns + 2) * PaddedInputs(inputs) * sizeof(Permanence);
+         rows * PaddedInputs(inputs) * sizeof(Permanence);
 }
 
 size_t ProximalSynapses::RowWords(const PoolerConfig& config) {
@@ -122,8 +128,9 @@ void ProximalSynapses::MeasureStrengths(SdrView columns) {
 }
 
 void ProximalSynapses::Persist(Archive& archive) {
-  archive(connected_, strengths_, permanences_);
   archive.Scratch(changes_, crossed_);
+  if (!config_.learning) return archive.Scratch(connected_, strengths_);
+  archive(connected_, strengths_, permanences_);
   if (!archive.reading()) return;
   // Padding must stay out of play: no synapse past the last input, no column past the last.
   for (int column = 0; column < config_.columns; ++column) {

@@ -20,10 +20,14 @@ class ProximalSynapses {
   // Draws them at random: equation 1.
   ProximalSynapses(const PoolerConfig& config, int inputs);
 
-  // The one copy for all poolers of this config, which must have learning off. Thread-safe.
+  // Shared copies count towards no model's size, so together they have a limit of their own.
+  static constexpr size_t kMostShared = 64;
+  static constexpr size_t kMostSharedBytes = size_t{16} << 20;
+
+  // The one copy for all poolers of this config, which must have learning off, or null if copies
+  // that are in use leave no room for it. Thread-safe.
   static std::shared_ptr<const ProximalSynapses> Shared(const PoolerConfig& config, int inputs);
 
-  // Of a copy that learns.
   static size_t Bytes(const PoolerConfig& config, int inputs);
 
   // The 64-bit words in a row with one bit for each column.
@@ -46,6 +50,7 @@ class ProximalSynapses {
     return std::span(permanences_).subspan(column * changes_.size(), inputs_);
   }
 
+  // With learning off there is nothing to save: the config gives the same synapses again.
   void Persist(Archive& archive);
 
  private:

@@ -31,11 +31,8 @@ SpatialPooler::SpatialPooler(const PoolerConfig& config, int inputs, IntensityFo
       scores_(NeedsScores(config) ? config.columns : 0),
       ranked_(scores_.size()),
       intensities_(form == IntensityForm::kNone ? 0 : config.columns) {
-  if (config.learning) {
-    own_.emplace(config, inputs);
-  } else {
-    shared_ = ProximalSynapses::Shared(config, inputs);
-  }
+  if (!config.learning) shared_ = ProximalSynapses::Shared(config, inputs);
+  if (!shared_) own_.emplace(config, inputs);
   if (NeedsScores(config) || form != IntensityForm::kNone) {
     overlaps_.resize(ProximalSynapses::RowWords(config) * 64);
   }
@@ -69,7 +66,7 @@ void SpatialPooler::Step(SdrView input, bool learn) {
     StandardiseIntensities();
   }
 
-  if (!learn || !own_) return;
+  if (!learn || !config_.learning) return;
   own_->Learn(input, columns_);
   if (form_ != IntensityForm::kNone) own_->MeasureStrengths(columns_);
   if (!duty_.empty()) TrackDuty();

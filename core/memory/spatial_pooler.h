@@ -18,13 +18,14 @@
 
 namespace engram {
 
-// With config.learning off, the synapses are shared, and neither saved nor counted in the size.
+// With config.learning off, the synapses are not saved. Nor do they count towards the size, so long
+// as they can be shared: see ProximalSynapses::Shared().
 class SpatialPooler {
  public:
   // `config` must be valid, and 1 <= inputs < kMaxSdrBits.
   SpatialPooler(const PoolerConfig& config, int inputs, IntensityForm form = IntensityForm::kNone);
 
-  // The most heap that such a pooler holds.
+  // The most heap that such a pooler holds, synapses that can be shared aside.
   static size_t FullBytes(const PoolerConfig& config, int inputs);
 
   // `input` holds distinct bits below `inputs`.

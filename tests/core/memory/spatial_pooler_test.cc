@@ -146,13 +146,25 @@ TEST(SpatialPooler, WithoutLearningIsSharedAndNeitherSavedNorCounted) {
   EXPECT_LT(HeapBytes(*poolers[0]), 1000);
 }
 
-TEST(SpatialPooler, SharedCopiesGoOnceTheyAreUnused) {
-  const auto held = ProximalSynapses::Shared({.seed = 100}, 40);
-  const std::weak_ptr dropped = ProximalSynapses::Shared({.seed = 101}, 40);
-  EXPECT_FALSE(dropped.expired());
-  for (int seed = 102; seed < 120; ++seed) ProximalSynapses::Shared({.seed = seed}, 40);
-  EXPECT_TRUE(dropped.expired());
-  EXPECT_EQ(ProximalSynapses::Shared({.seed = 100}, 40), held);
+TEST(SpatialPooler, PastTheLimitOnSharingHasACopyThatCountsAndActsAlike) {
+  const std::weak_ptr unused = ProximalSynapses::Shared({.seed = 99}, 400);
+  EXPECT_FALSE(unused.expired());
+  std::vector<SpatialPooler> poolers;
+  for (int seed = 100; poolers.size() <= ProximalSynapses::kMostShared; ++seed) {
+    poolers.emplace_back(PoolerConfig{.seed = seed}, 400);
+  }
+  EXPECT_TRUE(unused.expired());
+  EXPECT_LT(HeapBytes(poolers.front()), 1000);
+
+  SpatialPooler apart({.seed = 99}, 400);
+  poolers.clear();
+  SpatialPooler sharing({.seed = 99}, 400);
+  EXPECT_GT(HeapBytes(apart), 400 * 512 / 8);
+  EXPECT_LT(HeapBytes(sharing), 1000);
+  EXPECT_EQ(Saved(apart), "");
+  apart.Step(RunAt(0.5), true);
+  sharing.Step(RunAt(0.5), true);
+  EXPECT_EQ(apart.columns(), sharing.columns());
 }
 
 }  // namespace
