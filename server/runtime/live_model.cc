@@ -117,7 +117,9 @@ void LiveModel::Learn(const v1::Batch& batch, std::span<const Point> points, v1:
   const size_t kept = kMaxUnreceivedBytes / result_bytes(batch.precedents());
   window_.Add(batch, points, *out, std::min(kept, kMaxUnreceivedPoints));
   offset_ += std::ssize(points);
-  log_points_ += std::ssize(points);
+  // A point takes longer with each horizon and field.
+  const size_t parts = model_.config().horizons.size() + fields.size();
+  log_points_ += std::ssize(points) * static_cast<int64_t>((parts + 2) / 3);
 }
 
 absl::Status LiveModel::Update(const Settings& settings) {

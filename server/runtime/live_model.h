@@ -64,7 +64,7 @@ class LiveModel {
   int64_t sequence() const { return sequence_; }  // Of the latest record.
   size_t result_bytes(bool precedents) const { return result_bytes_[precedents ? 1 : 0]; }
 
-  // The cost of replaying the log, in points. Records and their bytes count too.
+  // The cost of replaying the log, in points of a default model. Records and their bytes count too.
   int64_t log_points() const { return log_points_; }
 
  private:

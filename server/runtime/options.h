@@ -27,9 +27,9 @@ struct RuntimeOptions {
   // served again it must be acquired with a new epoch. Called on any thread; must not block.
   std::function<void(const Lease& lease, const absl::Status& cause)> on_shard_lost;
 
-  // A snapshot is written once a model's log has this many points, or a sixteenth as many and the
+  // A snapshot is written once a model's log has this many points, or an eighth as many and the
   // last is half a minute old. More make a recovery slower, and fewer write more.
-  int64_t snapshot_points = 32'768;
+  int64_t snapshot_points = 16'384;
 
   // How often idle models are expired, and catalogue entries brought up to date.
   absl::Duration sweep_interval = absl::Seconds(2);

@@ -35,8 +35,9 @@ Scheduler::Scheduler(const Parts& parts, int workers, int64_t snapshot_points)
       saver_("engram-saver", 1) {}
 
 Scheduler::~Scheduler() {
-  // The pools post to one another, so none may stop before all are quiet.
+  // The pools post to one another, so none may stop before all are quiet, or go before all stop.
   while (claims_ > 0 || making_room_) absl::SleepFor(absl::Milliseconds(1));
+  for (ThreadPool* pool : {&saver_, &loaders_, &workers_}) pool->Join();
 }
 
 bool Scheduler::Enqueue(Slot& slot, std::unique_ptr<Job> job) {
@@ -158,10 +159,10 @@ bool Scheduler::Park(const SlotPointer& slot) {
 bool Scheduler::SnapshotIsDue(const Slot& slot, Micros now) const {
   if (!slot.live) return false;
   const bool old = now - slot.snapshot_time >= kSnapshotAge;
-  const int64_t enough = old ? snapshot_points_ / 16 : snapshot_points_;
+  const int64_t enough = old ? snapshot_points_ / 8 : snapshot_points_;
   // The bar is set for a model of up to 1 MiB, and a larger one is dearer to save.
   const int64_t mebibytes = std::max<int64_t>(1, slot.summary.memory_bytes >> 20);
-  return slot.live->log_points() >= Spread(slot, enough * (old ? mebibytes : 1 + mebibytes / 16));
+  return slot.live->log_points() >= Spread(slot, enough * (old ? mebibytes : 1 + mebibytes / 8));
 }
 
 void Scheduler::Save(const SlotPointer& slot) {

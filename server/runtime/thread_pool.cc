@@ -11,13 +11,14 @@ ThreadPool::ThreadPool(const char* name, int threads) {
   }
 }
 
-ThreadPool::~ThreadPool() {
+void ThreadPool::Join() {
   {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
   posted_.notify_all();
   for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
 }
 
 void ThreadPool::Post(std::function<void()> task) {

@@ -16,8 +16,10 @@ class ThreadPool {
   // `name`, of up to 15 characters, shows in top and perf.
   ThreadPool(const char* name, int threads);
 
-  // Runs the tasks that are left.
-  ~ThreadPool();
+  ~ThreadPool() { Join(); }
+
+  // Runs the tasks that are left, and ends the threads.
+  void Join();
 
   void Post(std::function<void()> task);
 

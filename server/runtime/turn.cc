@@ -1,7 +1,6 @@
 #include "server/runtime/turn.h"
 
-#include <algorithm>
-#include <random>
+#include <cstdlib>
 
 #include "absl/strings/str_cat.h"
 #include "proto/convert.h"
@@ -38,7 +37,6 @@ absl::StatusOr<LiveModel*> Turn::Load() {
   }
   ++parts_.counters.loads;
   slot_->live = *std::move(live);
-  slot_->snapshot_time = now_;
   slot_->replayed_points += slot_->live->log_points();
   return slot_->live.get();
 }
@@ -47,8 +45,7 @@ absl::StatusOr<ModelSummary> Turn::NewSummary(const v1::Model& attributes) const
   ModelSummary summary;
   if (absl::Status status = ReadAttributes(attributes, &summary); !status.ok()) return status;
   if (absl::Status status = parts_.residency.Admit(*slot_); !status.ok()) return status;
-  std::random_device random;
-  summary.uid = std::uniform_int_distribution<uint64_t>(1)(random);
+  while (summary.uid == 0) arc4random_buf(&summary.uid, sizeof summary.uid);
   summary.active_time = now_;
   return summary;
 }

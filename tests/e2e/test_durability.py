@@ -37,6 +37,10 @@ class Stream:
         self._feeder.submit(self.process.stdin.writelines, lines)
         self._feeder.submit(self.process.stdin.flush)
 
+    def caught_up(self):
+        printed = self._output.read_bytes().count(b"\n")
+        return printed + len(self._lines) == self._rows.count(b"\n")
+
     def finish(self, server):
         """Checks that the run gave what one with no server gives."""
         self.feed(len(self._lines))
@@ -66,6 +70,9 @@ def test_kills_at_random_moments_change_no_output(server, start_stream):
     chance = random.Random(1)
     streams = [start_stream(server, name, KILLS * ROWS_PER_KILL) for name in MODELS]
     for kill in range(KILLS):
+        # Most kills come while the streams are still recovering from the last one.
+        if kill % 4 == 3:
+            eventually(lambda: all(stream.caught_up() for stream in streams))
         for stream in streams:
             stream.feed(ROWS_PER_KILL)
         # The count starts again with each process, and these rows are sure to raise it this far.
