@@ -102,6 +102,7 @@ const Engram = (() => {
     #hint = element("div", "chart-hint",
                     "The whole series. Click to move the view below, or drag to choose a range.");
     #overview;
+    #overviewColumn;
     #plots = [];  // Values and scores.
     #data;
     #columns;
@@ -137,9 +138,11 @@ const Engram = (() => {
         this.#createPlots(isLong);
         this.#zoom = isLong ? {min: times.at(-LEGIBLE_POINTS / 2), max: times.at(-1)} : null;
       }
-      this.#overview?.setData([times, this.#columns[VALUE]]);
+      const hasNumbers = data.values.some(Number.isFinite);  // A stream of categories has none.
+      this.#overviewColumn = hasNumbers ? VALUE : SCORE;
+      this.#overview?.setData([times, this.#columns[this.#overviewColumn]]);
       const [values, scores] = this.#plots;
-      values.root.hidden = !data.values.some(Number.isFinite);  // As for categories.
+      values.root.hidden = !hasNumbers;
       values.setData(this.#columns.slice(TIME, SCORE), false);
       scores.setData([times, this.#columns[SCORE]], false);
       this.zoom(this.#zoom);
@@ -197,7 +200,7 @@ const Engram = (() => {
         series: [{}, {stroke: colour("overview"), points: NO_POINTS}],
         hooks: {setSelect: [(source) => this.#zoomToSelection(source)],
                 draw: [(source) => this.#frameView(source),
-                       (source) => this.#markAlerts(source, VALUE)]},
+                       (source) => this.#markAlerts(source, this.#overviewColumn)]},
       });
       // uPlot swallows the click that ends a drag.
       plot.over.onclick = (event) => {
