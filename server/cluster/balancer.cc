@@ -13,6 +13,7 @@ namespace {
 // Calls wait while a shard moves, so a move takes about as many models as can be saved in its time.
 // Any that are left are recovered from their logs.
 constexpr absl::Duration kMoveSnapshotTime = absl::Seconds(2);
+constexpr absl::Duration kMoveTime = kMoveSnapshotTime + absl::Seconds(1);
 constexpr int64_t kModelsPerMove = 256;
 constexpr int64_t kFewestShardsPerMove = 8;
 
@@ -29,7 +30,7 @@ absl::Status Balancer::Step() {
   if (!now.hidden.empty()) return leases_.SetServing(now.hidden, true);
   if (!membership_.settled() || !view->members.contains(self_)) return absl::OkStatus();
   const int excess = static_cast<int>(now.held.size()) - view->Quota(self_);
-  if (excess > 0) return HandOver(now.held, excess);
+  if (excess > 0) return HandOver(now.held, std::min<int64_t>(excess, MoveSize(now.held)));
   if (excess < 0 && !now.free.empty()) return Take(now.free, -excess);
   return absl::OkStatus();
 }
@@ -49,9 +50,12 @@ void Balancer::HandOverAll(absl::Duration time) {
       const auto is_served = [](const auto& shard) { return shard.owner != 0 && shard.serving; };
       if (std::ranges::all_of(view->shards, is_served)) return;
       std::this_thread::sleep_for(kHeartbeat / 4);
-    } else if (!HandOver(held, kShards).ok()) {
-      return;
+      continue;
     }
+    // Larger moves leave more logs to replay, which is better than not to finish.
+    const int64_t moves = std::max<int64_t>(1, (deadline - absl::Now()) / kMoveTime - 1);
+    const int64_t count = std::max(MoveSize(held), (std::ssize(held) + moves - 1) / moves);
+    if (!HandOver(held, count).ok()) return;
   }
 }
 
@@ -87,11 +91,13 @@ absl::Status Balancer::Take(const std::vector<int>& shards, int count) {
   return status;
 }
 
-absl::Status Balancer::HandOver(std::vector<int> shards, int count) {
+int64_t Balancer::MoveSize(const std::vector<int>& held) const {
   const int64_t models = std::max<int64_t>(1, runtime_.totals().models);
-  const int64_t most = std::max(kFewestShardsPerMove, kModelsPerMove * std::ssize(shards) / models);
-  shards.resize(std::min<int64_t>({std::ssize(shards), count, most}));
+  return std::max(kFewestShardsPerMove, kModelsPerMove * std::ssize(held) / models);
+}
 
+absl::Status Balancer::HandOver(std::vector<int> shards, int64_t count) {
+  shards.resize(std::min(std::ssize(shards), count));
   // The shards are still served while every node learns to hold their calls back.
   if (absl::Status status = leases_.SetServing(shards, false); !status.ok()) return status;
   std::this_thread::sleep_for(5 * kHeartbeat / 2);

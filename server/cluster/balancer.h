@@ -33,7 +33,8 @@ class Balancer {
   // Also drops the shards that another node has claimed.
   Holdings Survey(const ClusterView& view);
   absl::Status Take(const std::vector<int>& shards, int count);
-  absl::Status HandOver(std::vector<int> shards, int count);
+  int64_t MoveSize(const std::vector<int>& held) const;
+  absl::Status HandOver(std::vector<int> shards, int64_t count);
 
   Leases& leases_;
   Membership& membership_;
