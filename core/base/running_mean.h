@@ -27,6 +27,7 @@ class RunningMean {
   void Set(double mean) { mean_ = mean; }
   void Clear() { count_ = mean_ = 0; }
   double mean() const { return mean_; }
+  double count() const { return count_; }  // Up to the span.
   bool empty() const { return count_ == 0; }
 
   void Persist(Archive& archive) {

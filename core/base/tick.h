@@ -14,6 +14,10 @@ struct Tick {
   int steps = 1;     // Intervals since the previous point: more than 1 after a gap.
   std::optional<Micros> time;
   Micros interval = 0;  // Zero while unknown.
+  Micros clock = 0;     // ClockAfter(0).
+  // False for a while after a gap or a clock change, when forecasts lack their context.
+  bool settled = true;
+  bool retimed = false;  // The sampling interval has just changed.
   bool starts_sequence = false;
   bool learn = true;
   const absl::TimeZone* zone = nullptr;

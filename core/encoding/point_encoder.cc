@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/knob.h"
 #include "core/base/math.h"
 #include "core/encoding/encoders.h"
 
@@ -94,10 +93,10 @@ const Sdr& PointEncoder::Bits(const Tick& tick) {
   }
   // A time that every point shares tells nothing, and would crowd out the fields.
   if (config_.clock_bits == 0 || !tick.time) return bits_;
-  range = {range.offset, config_.clock_bits, std::max(1, int(config_.clock_bits / K(cdiv, 6)))};
+  range = {range.offset, config_.clock_bits, std::max(1, config_.clock_bits / 6)};
   for (const Micros period : {kDay, kWeek}) {
     if (tick.interval < period) {
-      EncodePhase(static_cast<double>(tick.ClockAfter(0) % period) / static_cast<double>(period),
+      EncodePhase(static_cast<double>(tick.clock % period) / static_cast<double>(period),
                   range, bits_);
     }
     range.offset = range.end();

@@ -39,14 +39,16 @@ class CellSample {
 // The shape of a temporal memory, as its readers need it. Without one, both are zero.
 struct CellLayout {
   int columns = 0;
-  int cells = 0;
+  int cell_bits = 0;  // A cell's number is its column's, followed by this many bits.
+
+  int cells() const { return columns << cell_bits; }
 };
 
 class CellReadout {
  public:
-  explicit CellReadout(CellLayout layout) : columns_(layout.columns), cells_(layout.cells) {}
+  explicit CellReadout(CellLayout layout) : cell_bits_(layout.cell_bits), columns_(layout.columns), cells_(layout.cells()) {}
 
-  static size_t Bytes(CellLayout layout) { return sizeof(float) * (layout.columns + layout.cells); }
+  static size_t Bytes(CellLayout layout) { return sizeof(float) * (layout.columns + layout.cells()); }
 
   double Predict(const CellSample& sample) const;
   // Moves the answer for `sample` by `step`.
@@ -55,8 +57,7 @@ class CellReadout {
   void Persist(Archive& archive) { archive(columns_, cells_); }
 
  private:
-  size_t Column(size_t cell) const { return cell * columns_.size() / cells_.size(); }
-
+  int cell_bits_;
   std::vector<float> columns_;
   std::vector<float> cells_;
 };

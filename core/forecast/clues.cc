@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 
 #include "core/base/math.h"
@@ -13,13 +14,13 @@ namespace {
 // keeps them nearly independent, so that pulling each weight towards zero does little harm.
 class ClueWriter {
  public:
-  ClueWriter(std::span<float> clues, double spread) : next_(clues.begin()), spread_(spread) {}
+  ClueWriter(std::span<float> clues, double spread) : next_(clues.begin()), per_spread_(1 / spread) {}
 
-  void operator()(double clue) { *next_++ = InSpreads(clue, spread_); }
+  void operator()(double clue) { *next_++ = Bearable(clue * per_spread_); }
 
  private:
   std::span<float>::iterator next_;
-  double spread_;
+  double per_spread_;
 };
 
 // From -1 to 1, as `then` is much smaller or much larger than `now`.
@@ -61,16 +62,26 @@ void AddSeasonDetail(const Trace::Departure& departure, const Season::Bin& then,
   add(departure.now - Bound(departure.now, -now.deviation, now.deviation));
 }
 
-double Median(std::span<double> values) {
-  std::ranges::sort(values);
-  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+// Ranks by counting, which for so few values beats sorting: there is no branch to mispredict.
+double Median(const std::array<float, kMostMatches>& values, size_t count) {
+  std::array<int, kMostMatches> below = {};
+  for (size_t i = 0; i < count; ++i) {
+    for (size_t j = 0; j < kMostMatches; ++j) below[j] += values[i] < values[j] ? 1 : 0;
+  }
+  std::array<float, kMostMatches> ranked;
+  ranked.fill(-std::numeric_limits<float>::infinity());
+  for (size_t i = 0; i < count; ++i) ranked[below[i]] = values[i];
+  // Equal values share a rank, and leave the next ones empty.
+  for (size_t i = 1; i <= count / 2; ++i) ranked[i] = std::max(ranked[i], ranked[i - 1]);
+  return (static_cast<double>(ranked[count / 2]) + ranked[(count - 1) / 2]) / 2;
 }
 
 // Adds what followed one view's precedents, and returns how much they disagree.
 double AddPrecedents(const EpisodeMemory& episodes, int view, double latest, const Scale& scale,
                      int horizon, ClueWriter& add) {
-  std::array<double, kMostMatches> changes{};
-  std::array<double, kMostMatches> levels{};
+  std::array<float, kMostMatches> changes{};  // In spreads.
+  std::array<float, kMostMatches> levels{};
+  const double per_spread = 1 / scale.spread();
   size_t count = 0;
   double weights = 0;
   double change = 0;
@@ -80,8 +91,8 @@ double AddPrecedents(const EpisodeMemory& episodes, int view, double latest, con
     const std::optional<int> following = episodes.Following(match.location, horizon);
     if (!following) continue;
     const double after = scale.Tame(episodes.value(*following));
-    changes[count] = after - scale.Tame(episodes.value(match.location));
-    levels[count] = after - latest;
+    changes[count] = Bearable((after - scale.Tame(episodes.value(match.location))) * per_spread);
+    levels[count] = Bearable((after - latest) * per_spread);
     const double weight = match.Weight(matches.front());
     weights += weight;
     change += weight * changes[count];
@@ -94,13 +105,12 @@ double AddPrecedents(const EpisodeMemory& episodes, int view, double latest, con
   }
   change /= weights;
   level /= weights;
-  add(change);
-  add(level - change);
-  add(Median(std::span(changes).first(count)) - change);
-  add(Median(std::span(levels).first(count)) - level);
+  for (const double clue : {change, level - change, Median(changes, count) - change, Median(levels, count) - level}) {
+    add(clue * scale.spread());
+  }
   double disagreement = 0;
   for (size_t i = 0; i < count; ++i) disagreement += std::abs(changes[i] - change);
-  return disagreement / static_cast<double>(count);
+  return disagreement * scale.spread() / static_cast<double>(count);
 }
 
 }  // namespace
@@ -112,7 +122,7 @@ Clues GatherClues(const Trace& trace, const Scale& scale, const EpisodeMemory* e
   ClueWriter doubt(clues.doubts, scale.spread());
   AddRecent(trace, add);
 
-  const Micros clock = tick.ClockAfter(horizon);
+  const Micros clock = clues.clock = tick.ClockAfter(horizon);
   const auto usual = trace.Usual(clock, scale);
   for (const int cycle : {Trace::kDaily, Trace::kWeekly}) {
     const Season::Bin* before = trace.season(cycle).At(clock - tick.interval);

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <span>
 
+#include "core/base/math.h"
 #include "core/base/tick.h"
 #include "core/encoding/scale.h"
 #include "core/forecast/trace.h"
@@ -27,6 +27,7 @@ struct Clues {
     return kOwn + (episodes ? kViews * kPerView : 0) + others;
   }
 
+  Micros clock;  // At the forecast's time.
   // To the change between the latest value and the one forecast.
   std::array<float, kMost> changes;
   // To the size of the forecast's error.
@@ -37,10 +38,12 @@ struct Clues {
 Clues GatherClues(const Trace& trace, const Scale& scale, const EpisodeMemory* episodes,
                   std::span<const float> others, const Tick& tick, int horizon);
 
-// `x` in spreads, held to a size that a float and a regression can bear.
-inline float InSpreads(double x, double spread) {
-  const double spreads = Bound(x / spread, -32, 32);
-  return std::abs(spreads) < 1e-9 ? 0 : static_cast<float>(spreads);
+// A number of spreads, held to a size that a float and a regression can bear. Adding and taking away
+// 2^22 rounds it to a multiple of 2^-31, so that no product of two is subnormal, which is slow.
+inline float Bearable(double spreads) {
+  return static_cast<float>((Bound(spreads, -32, 32) + 0x1p22) - 0x1p22);
 }
+
+inline float InSpreads(double x, double spread) { return Bearable(x / spread); }
 
 }  // namespace engram

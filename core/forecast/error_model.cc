@@ -11,7 +11,7 @@ namespace {
 constexpr double kTiny = 1e-9;        // Of the spread: an error that counts as none.
 constexpr double kLargestError = 20;  // In spreads, and in foreseen sizes.
 constexpr double kLeastShare = 0.15;  // Of the typical error, that may be foreseen.
-constexpr float kCountFade = 0.999F;  // The intervals reflect about 1,000 errors.
+constexpr double kErrorsCounted = 1000;  // That the intervals reflect.
 constexpr double kHourRate = 1.0 / 30;
 
 // Bins are even in this, which runs from -1 to 1 and keeps its detail where the tails begin.
@@ -20,12 +20,17 @@ double Unsquash(double x) { return 2 * x / (1.001 - std::abs(x)); }
 
 }  // namespace
 
+ErrorModel::ErrorModel(double span, std::span<const double> coverages) : regression_(kInputs, span) {
+  ranges_.reserve(coverages.size());
+  for (const double coverage : coverages) ranges_.push_back({coverage});
+}
+
 ErrorModel::Guess ErrorModel::Foresee(const Clues& clues, const Circumstances& now,
                                       const ErrorModel& next_step) const {
   const double tiny = kTiny * now.spread;
   const double typical = Bound(typical_.mean(), tiny, kLargestError * now.spread);
   const double stretch = typical / std::max(next_step.typical(), tiny);
-  Guess guess{.typical = typical, .hour = static_cast<uint8_t>(now.clock % kDay / kHour)};
+  Guess guess{.typical = typical, .hour = static_cast<uint8_t>(clues.clock % kDay / kHour)};
   const std::array own = {typical * (1 + by_hour_[guess.hour]),
                           latest_.mean() - typical,
                           recent_.mean() - typical,
@@ -61,16 +66,26 @@ void ErrorModel::Observe(const Guess& guess, double error, double spread, bool l
                     InSpreads(std::min(size, kLargestError * foreseen) - guess.typical, spread),
                     1 / (doubt * doubt));
 
-  for (float& count : counts_) count = count < 1e-6F ? 0 : count * kCountFade;
   counts_[Nearest((Squash(error / foreseen) + 1) * kBins / 2 - 0.5, 0, kBins - 1)] += 1;
+  ++total_;
+  if (++uncounted_ >= std::min(total_ / 16, 16.0)) Recount();
+}
+
+void ErrorModel::Recount() {
+  for (Range& range : ranges_) {
+    range.below = std::min(Quantile((1 - range.coverage) / 2), 0.0);
+    range.above = std::max(Quantile((1 + range.coverage) / 2), 0.0);
+  }
+  const auto fade = static_cast<float>(kErrorsCounted / (kErrorsCounted + uncounted_));
+  for (float& count : counts_) count = count < 1e-6F ? 0 : count * fade;
+  total_ *= fade;
+  uncounted_ = 0;
 }
 
 double ErrorModel::Quantile(double level) const {
-  double total = 0;
-  for (const float count : counts_) total += count;
   // Counting from the nearer end is quicker, and treats both tails alike.
   const bool upper = level > 0.5;
-  double wanted = total * (upper ? 1 - level : level);
+  double wanted = total_ * (upper ? 1 - level : level);
   for (int i = 0; i < kBins; ++i) {
     const double count = counts_[upper ? kBins - 1 - i : i];
     if (count > wanted) {
@@ -83,7 +98,8 @@ double ErrorModel::Quantile(double level) const {
 }
 
 void ErrorModel::Persist(Archive& archive) {
-  archive(latest_, recent_, typical_, long_run_, by_hour_, regression_, counts_);
+  archive(latest_, recent_, typical_, long_run_, by_hour_, regression_, counts_, total_, uncounted_, ranges_);
+  archive.Require(uncounted_ >= 0);
 }
 
 }  // namespace engram

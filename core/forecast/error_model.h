@@ -5,6 +5,7 @@
 
 #include <array>
 #include <span>
+#include <vector>
 
 #include "core/base/archive.h"
 #include "core/base/running_mean.h"
@@ -33,10 +34,21 @@ class ErrorModel {
     double latest_change = 0;
     double forecast_change = 0;
     double height = 0;  // Of the forecast above the long-run mean.
-    Micros clock = 0;   // At the forecast's time.
   };
 
-  explicit ErrorModel(double span) : regression_(kInputs, span) {}
+  // Where a share of errors lie, in units of their foreseen size.
+  struct Range {
+    double coverage = 0;
+    double below = 0;
+    double above = 0;
+
+    void Persist(Archive& archive) {
+      archive(below, above);
+      archive.Require(below <= 0 && above >= 0);
+    }
+  };
+
+  ErrorModel(double span, std::span<const double> coverages);
 
   // `next_step` is the model for horizon 1, which hears of a rough spell first.
   Guess Foresee(const Clues& clues, const Circumstances& now, const ErrorModel& next_step) const;
@@ -44,8 +56,7 @@ class ErrorModel {
   // `spread` is the one that the guess was made with.
   void Observe(const Guess& guess, double error, double spread, bool learn);
 
-  // The error, in units of its foreseen size, that a share `level` of errors lie below.
-  double Quantile(double level) const;
+  std::span<const Range> ranges() const { return ranges_; }  // One for each coverage.
 
   // The mean absolute error lately.
   double typical() const { return typical_.mean(); }
@@ -55,6 +66,9 @@ class ErrorModel {
  private:
   static constexpr int kBins = 128;
 
+  void Recount();
+  double Quantile(double level) const;
+
   RunningMean latest_{3};
   RunningMean recent_{16};
   RunningMean typical_{100};
@@ -62,6 +76,9 @@ class ErrorModel {
   std::array<float, 24> by_hour_ = {};  // Errors over the typical one, less 1.
   Regression regression_;
   std::array<float, kBins> counts_ = {};
+  double total_ = 0;
+  double uncounted_ = 0;
+  std::vector<Range> ranges_;
 };
 
 }  // namespace engram

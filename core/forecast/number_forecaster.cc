@@ -19,7 +19,7 @@ NumberForecaster::NumberForecaster(const ReadoutConfig& config, const Shape& sha
   const std::vector<int> horizons = WithNextStep(shape.horizons);
   readouts_.reserve(horizons.size());
   for (const int horizon : horizons) {
-    readouts_.emplace_back(config, horizon, Clues::Count(shape.episodes, shape.other_fields),
+    readouts_.emplace_back(config, horizon, shape.coverages, Clues::Count(shape.episodes, shape.other_fields),
                            shape.layout);
   }
   published_.reserve(shape.horizons.size());
@@ -38,10 +38,8 @@ size_t NumberForecaster::FullBytes(const ReadoutConfig& config, const Shape& sha
   return bytes;
 }
 
-std::optional<Estimate> NumberForecaster::Observe(const Reading& reading, const Scale& scale,
-                                                  const Tick& tick) {
-  const std::optional<Estimate> expected = readouts_.front().Observe(reading.value, tick);
-  for (Readout& readout : std::span(readouts_).subspan(1)) readout.Observe(reading.value, tick);
+void NumberForecaster::Observe(const Reading& reading, const Scale& scale, const Tick& tick) {
+  for (Readout& readout : readouts_) readout.Observe(reading.value, tick);
   for (Published& published : published_) {
     const Bet* bet = published.bets.Due(tick.slot);
     if (bet != nullptr) Settle(*bet, reading.raw, published.scoreboard);
@@ -49,7 +47,6 @@ std::optional<Estimate> NumberForecaster::Observe(const Reading& reading, const 
   trace_.Observe(reading.value, scale, tick);
   // One value past the limit would swamp the sums for ever.
   if (std::abs(reading.raw) < kLargestValue) latest_ = reading.raw;
-  return expected;
 }
 
 void NumberForecaster::Settle(const Bet& bet, double actual, Scoreboard& scoreboard) {
@@ -75,19 +72,19 @@ void NumberForecaster::Predict(const Scale& scale, const Recalled& recalled, con
     if (i >= unpublished && !recalled.imposed.empty())
       inputs.imposed = recalled.imposed[i - unpublished];
     const Estimate estimate = readout.Forecast(inputs, tick);
+    if (i == 0) next_step_ = estimate;
     if (i < unpublished) continue;
 
     Forecast& forecast = forecasts[i - unpublished];
     forecast.value = LikeTheField(estimate.value, scale);
-    for (Interval& interval : forecast.intervals) {
-      const double below = std::min(readout.errors().Quantile((1 - interval.coverage) / 2), 0.0);
-      const double above = std::max(readout.errors().Quantile((1 + interval.coverage) / 2), 0.0);
-      interval.lower = LikeTheField(estimate.value + below * estimate.error, scale);
-      interval.upper = LikeTheField(estimate.value + above * estimate.error, scale);
+    for (size_t k = 0; k < forecast.intervals.size(); ++k) {
+      const ErrorModel::Range& range = readout.errors().ranges()[k];
+      forecast.intervals[k].lower = LikeTheField(estimate.value + range.below * estimate.error, scale);
+      forecast.intervals[k].upper = LikeTheField(estimate.value + range.above * estimate.error, scale);
     }
     published_[i - unpublished].bets.Put(tick.slot) = {
         forecast.value, forecast.intervals.back().lower, forecast.intervals.back().upper,
-        NaiveForecasts(tick.ClockAfter(readout.horizon()), scale)};
+        NaiveForecasts(clues.clock, scale)};
   }
 }
 

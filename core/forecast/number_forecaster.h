@@ -22,6 +22,7 @@ class NumberForecaster {
   struct Shape {
     // Rising.
     std::span<const int> horizons;
+    std::span<const double> coverages;
     bool episodes = false;
     CellLayout layout;
     int other_fields = 0;
@@ -39,18 +40,24 @@ class NumberForecaster {
 
   static size_t FullBytes(const ReadoutConfig& config, const Shape& shape);
 
-  // Learns from a value, and returns what was expected of it, unless a gap came before.
-  std::optional<Estimate> Observe(const Reading& reading, const Scale& scale, const Tick& tick);
+  // Learns from a value, and scores the forecasts that were for it.
+  void Observe(const Reading& reading, const Scale& scale, const Tick& tick);
 
   // Follows Observe(). Fills in the values and intervals of one forecast for each horizon.
   void Predict(const Scale& scale, const Recalled& recalled, const Tick& tick,
                std::span<Forecast> forecasts);
 
+  // The latest forecast for horizon 1, unrounded.
+  std::optional<Estimate> next_step() const {
+    return next_step_.error > 0 ? std::optional(next_step_) : std::nullopt;
+  }
   const Trace& trace() const { return trace_; }
   double typical_error() const { return readouts_.front().errors().typical(); }
   const Accuracy& accuracy(size_t index) const { return published_[index].scoreboard.accuracy(); }
 
-  void Persist(Archive& archive) { archive(trace_, readouts_, published_, latest_); }
+  void Persist(Archive& archive) {
+    archive(trace_, readouts_, published_, latest_, next_step_.value, next_step_.error);
+  }
 
  private:
   struct Bet {
@@ -76,6 +83,7 @@ class NumberForecaster {
   std::vector<Readout> readouts_;
   std::vector<Published> published_;  // For the last readouts.
   double latest_ = 0;                 // Untamed.
+  Estimate next_step_;
 };
 
 }  // namespace engram

@@ -3,17 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/knob.h"
 #include "core/base/math.h"
 
 namespace engram {
 
-Readout::Readout(const ReadoutConfig& config, int horizon, int clues, CellLayout layout)
+Readout::Readout(const ReadoutConfig& config, int horizon, std::span<const double> coverages, int clues, CellLayout layout)
     : cell_rate_(config.cell_rate),
       by_clues_(clues, config.span),
       by_cells_(layout),
       blend_(2, config.span / 2.5),
-      errors_(config.span),
+      errors_(config.span, coverages),
       pending_(horizon) {}
 
 size_t Readout::Bytes(int horizon, int clues, CellLayout layout) {
@@ -21,12 +20,15 @@ size_t Readout::Bytes(int horizon, int clues, CellLayout layout) {
          Regression::Bytes(2) + CellReadout::Bytes(layout) + Pending<Made>::Bytes(horizon);
 }
 
-std::optional<Estimate> Readout::Observe(double value, const Tick& tick) {
+void Readout::Observe(double value, const Tick& tick) {
+  if (tick.retimed && tick.learn) {
+    by_clues_.Loosen();
+    blend_.Loosen();
+  }
   const Made* made = pending_.Due(tick.slot);
-  if (made == nullptr) return std::nullopt;
+  if (made == nullptr) return;
   errors_.Observe(made->guess, value - made->value, made->spread, tick.learn);
   if (tick.learn) Learn(*made, value);
-  return Estimate{made->value, made->guess.size};
 }
 
 // Weighing each sample by the inverse of its error turns least squares into least absolute error,
@@ -41,7 +43,7 @@ void Readout::Learn(const Made& made, double value) {
   by_clues_.Learn(made.clues, change, 1 / (std::max(std::abs(miss), typical) + leverage));
 
   by_cells_.Nudge(made.cells, cell_rate_ * Bound(miss - by_cells_.Predict(made.cells),
-                                                 -K(cb, 2) * typical, K(cb, 2) * typical));
+                                                 -2 * typical, 2 * typical));
 
   const double error = std::abs(InSpreads(value - made.value, made.spread));
   blend_.Learn(made.stages, change, 1 / std::max(error, typical / 2));
@@ -54,16 +56,15 @@ Estimate Readout::Forecast(const Inputs& inputs, const Tick& tick) {
   made.spread = inputs.scale.spread();
   made.clues = inputs.clues.changes;
   made.cells = inputs.cells;
-  made.stages = {InSpreads(by_clues_.Predict(made.clues), 1),
-                 InSpreads(by_cells_.Predict(made.cells), 1)};
-  const double change = made.spread * InSpreads(blend_.Predict(made.stages), 1);
+  made.stages = {Bearable(by_clues_.Predict(made.clues)),
+                 Bearable(by_cells_.Predict(made.cells))};
+  const double change = made.spread * Bearable(blend_.Predict(made.stages));
   made.value = inputs.imposed.value_or(made.latest + change);
   made.guess = errors_.Foresee(inputs.clues,
                                {.spread = made.spread,
                                 .latest_change = lags[0] - lags[1],
                                 .forecast_change = change,
-                                .height = made.value - inputs.trace.means().back().mean(),
-                                .clock = tick.ClockAfter(horizon())},
+                                .height = made.value - inputs.trace.means().back().mean()},
                                inputs.next_step);
   return {made.value, made.guess.size};
 }

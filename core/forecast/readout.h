@@ -51,12 +51,12 @@ class Readout {
     std::optional<double> imposed;  // Another decoder's forecast, which only needs its interval.
   };
 
-  Readout(const ReadoutConfig& config, int horizon, int clues, CellLayout layout);
+  Readout(const ReadoutConfig& config, int horizon, std::span<const double> coverages, int clues, CellLayout layout);
 
   static size_t Bytes(int horizon, int clues, CellLayout layout);
 
-  // Learns from the forecast that was made for this tick, and returns it, if there is one.
-  std::optional<Estimate> Observe(double value, const Tick& tick);
+  // Learns from the forecast that was made for this tick, if there is one.
+  void Observe(double value, const Tick& tick);
 
   Estimate Forecast(const Inputs& inputs, const Tick& tick);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/base/knob.h"
 #include "core/base/math.h"
 
 namespace engram {
@@ -42,7 +41,7 @@ void Regression::Solve() {
   std::array<double, kMostRows> ridge{};
   for (size_t i = 0; i < weights_.size(); ++i) {
     ridge[i] = (diagonal(i) + diagonal(weights_.size())) *
-                   std::max(K(prior, kPriorSamples) / samples_, 1e-4) +
+                   std::max(kPriorSamples / samples_, 1e-4) +
                1e-30;
   }
   const double fade = span_ / (span_ + unsolved_);
@@ -50,6 +49,12 @@ void Regression::Solve() {
                        weights_.data());
   samples_ *= fade;
   unsolved_ = 0;
+}
+
+void Regression::Loosen() {
+  const double kept = 16 / std::max(samples_, 16.0);
+  for (float& sum : sums_) sum *= static_cast<float>(kept);
+  samples_ *= kept;
 }
 
 void Regression::Persist(Archive& archive) {

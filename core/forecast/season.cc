@@ -4,13 +4,15 @@
 #include <cmath>
 #include <utility>
 
-#include "core/base/knob.h"
 #include "core/base/math.h"
 
 namespace engram {
 namespace {
 
 constexpr Micros kLongestPeriod = 366 * kDay;
+constexpr int kQuickCycles = 3;
+constexpr int kDeviationCycles = 8;
+constexpr int kSteadyCycles = 12;
 
 }  // namespace
 
@@ -51,17 +53,14 @@ void Season::CloseBin(const Scale& scale) {
     bin.cycles = 1;
     return;
   }
-  const double quick_span = K(quick, 3), steady_span = K(steady, 12);
   bin = bin.Tamed(scale);
   const double distance = std::abs(value - bin.quick);
-  const double reach =
-      bin.cycles < 3 ? distance : K(reach, 2) * bin.deviation + K(reach0, 0.02) * scale.spread();
-  bin.deviation += (std::min(distance, K(dreach, 2) * reach) - bin.deviation) /
-                   std::min<double>(bin.cycles, K(devspan, 8));
-  bin.cycles = std::min(bin.cycles + 1, 100);
-  bin.quick += Bound(value - bin.quick, -reach, reach) / std::min<double>(bin.cycles, quick_span);
-  bin.steady +=
-      Bound(value - bin.steady, -reach, reach) / std::min<double>(bin.cycles, steady_span);
+  // One odd cycle moves the means only a little way.
+  const double reach = bin.cycles < 3 ? distance : 2 * bin.deviation + scale.spread() / 50;
+  bin.deviation += (std::min(distance, 2 * reach) - bin.deviation) / std::min<int>(bin.cycles, kDeviationCycles);
+  bin.cycles = std::min(bin.cycles + 1, kSteadyCycles);
+  bin.quick += Bound(value - bin.quick, -reach, reach) / std::min<int>(bin.cycles, kQuickCycles);
+  bin.steady += Bound(value - bin.steady, -reach, reach) / bin.cycles;
 }
 
 void Season::Persist(Archive& archive) {

@@ -27,7 +27,7 @@ void Trace::Observe(double value, const Scale& scale, const Tick& tick) {
   }
 
   if (tick.learn && tick.time && tick.interval > 0) FitSeasons(tick.interval);
-  const Micros clock = tick.ClockAfter(0);
+  const Micros clock = tick.clock;
   for (int cycle = 0; cycle < kCycles; ++cycle) {
     Departure& departure = departures_[cycle];
     if (const Season::Bin* bin = seasons_[cycle].At(clock)) {

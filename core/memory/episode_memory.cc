@@ -45,7 +45,7 @@ void EpisodeMemory::Search(const View& view, std::span<const int16_t> codes, con
     terms_.push_back({codes_[term.channel].data(), codes[term.channel],
                       static_cast<int16_t>(term.width), fixed(term.weight, view.fade_bits)});
   }
-  const Micros clock = tick.ClockAfter(0);
+  const Micros clock = tick.clock;
   const EpisodeQuery query{.size = size_,
                            .next = next_,
                            .mismatches = &recall.mismatches[kEpisodeBlock],
@@ -86,7 +86,7 @@ void EpisodeMemory::Remember(std::span<const int16_t> codes, double value, const
   const int at = next_;
   next_ = (next_ + 1) % capacity_;
   for (size_t channel = 0; channel < codes.size(); ++channel) codes_[channel][at] = codes[channel];
-  const Micros clock = tick.ClockAfter(0);
+  const Micros clock = tick.clock;
   day_phases_[at] = Phase(clock, kDay);
   week_phases_[at] = Phase(clock, kWeek);
   values_[at] = value;
@@ -123,7 +123,7 @@ std::optional<Micros> EpisodeMemory::time(int location) const {
   return IsValidTime(times_[location]) ? std::optional(times_[location]) : std::nullopt;
 }
 
-std::optional<int> EpisodeMemory::Following(int location, int horizon) const {
+std::optional<int> EpisodeMemory::FollowingAcrossGaps(int location, int horizon) const {
   const auto after = [&](int steps) {
     return location + steps < size_ ? location + steps : location + steps - size_;
   };

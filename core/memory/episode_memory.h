@@ -87,7 +87,13 @@ class EpisodeMemory {
   double value(int location) const { return values_[location]; }
   std::optional<Micros> time(int location) const;
   // Where the stream was `horizon` intervals after `location`, if that is remembered.
-  std::optional<int> Following(int location, int horizon) const;
+  std::optional<int> Following(int location, int horizon) const {
+    const int later = location + horizon;
+    if (horizon <= Age(location) && later < size_ && slots_[later] - slots_[location] == static_cast<uint32_t>(horizon)) {
+      return later;
+    }
+    return FollowingAcrossGaps(location, horizon);
+  }
 
   // Moves a channel's remembered codes to `code * gain + shift`, when its encoding changes.
   void Recode(int channel, double gain, double shift);
@@ -110,6 +116,7 @@ class EpisodeMemory {
   void Search(const View& view, std::span<const int16_t> codes, const Tick& tick, Recall& recall);
   void StartSequence(Recall& recall) const;
   void Remember(std::span<const int16_t> codes, double value, const Tick& tick);
+  std::optional<int> FollowingAcrossGaps(int location, int horizon) const;
   void Resize(int steps);
   int Age(int location) const { return next_ - 1 - location + (location < next_ ? 0 : size_); }
 

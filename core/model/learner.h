@@ -1,6 +1,6 @@
 // Joins the stages that a point passes once its time is settled:
 //
-//   encoder -> memories -> a forecaster for each field -> detector
+//   encoder -> memories -> a forecaster and a watch for each field -> detector
 #pragma once
 
 #include <cstddef>
@@ -11,9 +11,8 @@
 #include "core/anomaly/detector.h"
 #include "core/base/archive.h"
 #include "core/encoding/point_encoder.h"
-#include "core/forecast/category_forecaster.h"
-#include "core/forecast/number_forecaster.h"
 #include "core/model/config.h"
+#include "core/model/field_models.h"
 #include "core/model/memories.h"
 #include "core/model/parameters.h"
 #include "core/model/point.h"
@@ -35,21 +34,20 @@ class Learner {
 
   const Accuracy& accuracy(size_t horizon_index) const;
   std::vector<Precedent> Precedents() const;
-  bool warming_up() const { return seen_ < 100; }
+  bool warming_up() const { return detector_.warming_up(); }
 
-  void Persist(Archive& archive) {
-    archive(encoder_, memories_, seen_, quiet_);
-    archive.Scratch(forecasters_);
-    for (auto& f : forecasters_) std::visit([&](auto& x) { archive(x); }, f);
-    archive(surprises_);
-  }
+  void Persist(Archive& archive);
 
  private:
+  Alert Explain(std::span<const Value> values, int field, double score) const;
+
   PointEncoder encoder_;
   Memories memories_;
-  std::vector<std::variant<NumberForecaster, CategoryForecaster>> forecasters_;
-  std::vector<float> surprises_;  // The latest errors of the first few other fields.
-  double seen_ = 0, quiet_ = 0;
+  std::vector<std::variant<NumberModel, CategoryModel>> fields_;
+  Detector detector_;
+  // Scratch, with one for each field.
+  std::vector<float> surprises_;
+  std::vector<Finding> findings_;
 };
 
 }  // namespace engram

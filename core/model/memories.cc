@@ -1,6 +1,5 @@
 #include "core/model/memories.h"
 
-#include "core/base/knob.h"
 #include "core/forecast/category_forecaster.h"
 #include "core/forecast/clues.h"
 
@@ -27,25 +26,24 @@ std::vector<View> ViewsOf(std::span<const Field> fields) {
   }
   const View::Term change = {static_cast<int>(fields.size()), PointEncoder::kCodesPerSpread / 4, 1};
   return {{.terms = all,
-           .fade_bits = int(K(f0, 1)),
-           .day_weight = K(d0, 0.15),
-           .week_weight = K(w0, 0.02)},
+           .fade_bits = 1,
+           .day_weight = 0.15,
+           .week_weight = 0.02},
           {.terms = first,
-           .fade_bits = int(K(f1, 4)),
-           .day_weight = K(d1, 0.05),
-           .week_weight = K(w1, 0)},
+           .fade_bits = 4,
+           .day_weight = 0.05,
+           .week_weight = 0},
           {.terms = {change},
-           .fade_bits = int(K(f2, 3)),
-           .day_weight = K(d2, 0.05),
-           .week_weight = K(w2, 0.01)}};
+           .fade_bits = 3,
+           .day_weight = 0.05,
+           .week_weight = 0.01}};
 }
 
 }  // namespace
 
 CellLayout Memories::Layout(const Parameters& parameters) {
   if (!parameters.has_region()) return {};
-  const int columns = parameters.region.pooler.columns;
-  return {columns, columns << CellBits(parameters.region.temporal_memory)};
+  return {parameters.region.pooler.columns, CellBits(parameters.region.temporal_memory)};
 }
 
 Memories::Memories(const Config& config, const Parameters& parameters) {
@@ -57,7 +55,7 @@ Memories::Memories(const Config& config, const Parameters& parameters) {
   region_.emplace(parameters.region, parameters.encoder.Inputs(config.fields.size()));
   if (!parameters.as_published) return;
   if (config.fields.front().kind == FieldKind::kNumber) {
-    buckets_.emplace(Layout(parameters).cells, config.horizons);
+    buckets_.emplace(Layout(parameters).cells(), config.horizons);
     decoded_numbers_.resize(config.horizons.size());
   } else {
     const PoolerConfig& pooler = parameters.region.pooler;
@@ -76,7 +74,7 @@ size_t Memories::FullBytes(const Config& config, const Parameters& parameters) {
   const PoolerConfig& pooler = parameters.region.pooler;
   return bytes +
          (config.fields.front().kind == FieldKind::kNumber
-              ? BucketDecoder::FullBytes(Layout(parameters).cells, config.horizons)
+              ? BucketDecoder::FullBytes(Layout(parameters).cells(), config.horizons)
               : OverlapDecoder::FullBytes(pooler.columns, pooler.active_columns, kMaxCategories));
 }
 
@@ -111,6 +109,15 @@ CellSample Memories::cells() const {
 double Memories::raw_anomaly() const {
   if (region_) return region_->memory().raw_anomaly();
   return episodes_ ? episodes_->least_mismatch(0) : 0;
+}
+
+Novelty Memories::novelty() const {
+  Novelty novelty;
+  if (episodes_) {
+    novelty = {episodes_->least_mismatch(0), episodes_->least_mismatch(1), episodes_->least_mismatch(2)};
+  }
+  if (region_) novelty.bursting = raw_anomaly();
+  return novelty;
 }
 
 // A temporal memory predicts nothing at the start of a sequence, so it cannot be surprised there.

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/anomaly/number_watch.h"
 #include "core/base/archive.h"
 #include "core/encoding/point_encoder.h"
 #include "core/forecast/bucket_decoder.h"
@@ -37,6 +38,7 @@ class Memories {
   // The share of columns that were not predicted or, with the episode memory alone, of bits that
   // the best precedent lacks.
   double raw_anomaly() const;
+  Novelty novelty() const;  // For a number.
   // Whether no learned sequence leads here.
   bool surprised(const Tick& tick) const;
   std::span<const double> decoded_numbers() const { return decoded_numbers_; }

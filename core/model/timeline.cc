@@ -15,6 +15,7 @@ constexpr size_t kGapsOfAChange = 15;  // A new interval shows in this many gaps
 constexpr int kJumpIntervals = 16;     // A longer gap may be a wrong clock.
 constexpr size_t kJumpsKept = 8;
 constexpr int kLeastEarlyPoints = 8;
+constexpr int kMostUnsettled = 48;
 constexpr int kMostSteps = 1 << 20;
 constexpr int64_t kMostSlots = int64_t{1} << 62;
 
@@ -41,7 +42,9 @@ Micros RoundInterval(Micros interval) {
 }  // namespace
 
 PointStatus Timeline::Advance(std::optional<Micros> time, uint64_t digest, Tick* tick) {
+  const Micros old_interval = interval_;
   int steps = 1;
+  bool early = false;
   if (time && !timed_) {
     timed_ = true;
     earliest_ = latest_ = *time;
@@ -55,10 +58,11 @@ PointStatus Timeline::Advance(std::optional<Micros> time, uint64_t digest, Tick*
     }
     if (gap > 0) {
       MoveTo(*time);
+      early = 2 * gap < interval_;
       steps = Nearest(static_cast<double>(gap) / static_cast<double>(interval_), 1, kMostSteps);
     }
     if (resumed)
-      steps = std::max(steps, kJumpIntervals);  // The wrong clock's points are no context.
+      steps = std::max(steps, kMostUnsettled);  // The wrong clock's points are no context.
   } else if (timed_) {
     latest_ = std::min(latest_ + interval_, kLatestTime);
   }
@@ -70,7 +74,21 @@ PointStatus Timeline::Advance(std::optional<Micros> time, uint64_t digest, Tick*
   tick->steps = steps;
   tick->time = latest();
   tick->interval = interval_;
+  tick->clock = tick->ClockAfter(0);
+  tick->retimed = interval_ != old_interval && gaps_.size() >= kGapsOfAChange;
+  Settle(early, *tick);
   return PointStatus::kOk;
+}
+
+// The more of the context that was lost, the longer it takes to come back.
+void Timeline::Settle(bool early, Tick& tick) {
+  const Micros offset = tick.clock - latest_;
+  int lost = early || tick.starts_sequence ? 1 : 0;
+  if (tick.steps > 1) lost = std::min(tick.steps, kMostUnsettled);
+  if (offset != clock_offset_) lost = kMostUnsettled;
+  clock_offset_ = offset;
+  unsettled_ = std::max(unsettled_ - 1, lost);
+  tick.settled = unsettled_ == 0;
 }
 
 void Timeline::MoveTo(Micros time) {
@@ -148,14 +166,14 @@ void Timeline::Jump::Persist(Archive& archive) {
 
 void Timeline::Persist(Archive& archive) {
   archive(interval_, timed_, earliest_, latest_, digest_, slot_, points_, abandoned_, early_time_,
-          early_points_);
+          early_points_, clock_offset_, unsettled_);
   archive.Growing(gaps_, kGapsKept);
   archive.Growing(jumps_, kJumpsKept);
   if (!archive.reading()) return;
   const auto counts = [](int64_t n) { return n >= 0 && n <= kMostSlots; };
   archive.Require(
       interval_ >= (fixed_ ? 1 : 0) && interval_ <= kMaxInterval && IsValidTime(latest_) &&
-      counts(slot_) && counts(points_) && counts(early_points_) &&
+      counts(slot_) && counts(points_) && counts(early_points_) && counts(unsettled_) &&
       std::ranges::all_of(gaps_, [](Micros gap) { return gap > 0 && gap <= kMaxInterval; }));
 }
 

@@ -20,8 +20,8 @@ class Timeline {
   // An `interval` of zero is tracked.
   explicit Timeline(Micros interval) : fixed_(interval != 0), interval_(interval) {}
 
-  // Judges a point by its time and a digest of its values. If it is `kOk`, moves on to it and sets
-  // the slot, steps, time and interval of `tick`, whose `starts_sequence` must be set.
+  // Judges a point by its time and a digest of its values. If it is `kOk`, moves on to it and fills
+  // in `tick`, which comes with its `starts_sequence`, `learn` and `zone`.
   PointStatus Advance(std::optional<Micros> time, uint64_t digest, Tick* tick);
 
   std::optional<Micros> latest() const { return timed_ ? std::optional(latest_) : std::nullopt; }
@@ -43,6 +43,7 @@ class Timeline {
   bool OutnumbersTheStart(Micros time);
   void TrackInterval(Micros gap);
   void MoveTo(Micros time);
+  void Settle(bool early, Tick& tick);
 
   bool fixed_;
   Micros interval_;
@@ -57,6 +58,8 @@ class Timeline {
   Jump abandoned_;           // The times of a wrong clock that the stream has come back from.
   Micros early_time_ = 0;    // The end of a rising run of points before `earliest_`.
   int64_t early_points_ = 0;
+  Micros clock_offset_ = 0;  // Of the wall clock from the latest time.
+  int unsettled_ = 0;
 };
 
 }  // namespace engram

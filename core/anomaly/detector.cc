@@ -1,0 +1,73 @@
+#include "core/anomaly/detector.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/knob.h"
+#include "core/base/math.h"
+
+namespace engram {
+namespace {
+
+constexpr double kMiddlingOddness = 5;  // Gives a score of 0.5.
+constexpr double kHold = 0.7;           // The share of the threshold that keeps an incident open.
+constexpr double kEscalation = 1.5;     // So much worse than its peak, an incident is a new one.
+
+bool Wanted(const Finding& finding, const AlertSettings& settings) {
+  if (finding.reason == AlertReason::kUnexpectedCategory) return true;
+  return (settings.direction == Direction::kBoth || settings.direction == finding.direction) &&
+         std::abs(finding.value - finding.expected) >= settings.min_deviation;
+}
+
+// Sensitivity scales the threshold's logarithm, from three times to a third. More fields have more
+// chances of a false alert, as more points do.
+double Threshold(double base, double sensitivity, size_t fields) {
+  return Exp(Log(base) * Exp((1 - 2 * sensitivity) * Log(3)) + Log(static_cast<double>(fields)) / K(fb, 8));
+}
+
+}  // namespace
+
+Verdict Detector::Judge(std::span<const Finding> findings, const AlertSettings& settings, bool learn) {
+  double squares = 0;
+  double strength = 0;
+  int culprit = 0;
+  for (int field = 0; field < std::ssize(findings); ++field) {
+    const Finding& finding = findings[field];
+    const double oddness = Bound(finding.oddness, 0, 1e6);
+    squares += oddness * oddness / static_cast<double>(findings.size());
+    if (finding.strength > strength && Wanted(finding, settings)) {
+      strength = finding.strength;
+      culprit = field;
+    }
+  }
+  Verdict verdict{.score = squares / (squares + kMiddlingOddness * kMiddlingOddness), .culprit = {}};
+  if (warming_up()) {
+    learned_ += learn ? 1 : 0;
+    return verdict;
+  }
+  // No threshold is below 1, so most points need not work it out.
+  const double excess = strength < kHold ? 0 : strength / Threshold(config_.threshold, settings.sensitivity, findings.size());
+  if (StartsIncident(Bound(excess, 0, 1e100))) {
+    verdict.culprit = culprit;
+    verdict.score = std::max(verdict.score, 0.5);
+  }
+  return verdict;
+}
+
+// `excess` is the strength over the threshold.
+bool Detector::StartsIncident(double excess) {
+  ++since_alert_;
+  const bool open = open_for_ > 0;
+  const bool worse = excess > kEscalation * peak_ && 2 * since_alert_ > config_.quiet;
+  const bool starts = excess > 1 && (!open || worse);
+  if (starts) since_alert_ = peak_ = 0;
+  if (starts || (open && excess > kHold)) {
+    open_for_ = config_.quiet;
+    peak_ = std::max(peak_, excess);
+  } else if (open) {
+    --open_for_;
+  }
+  return starts;
+}
+
+}  // namespace engram
