@@ -13,7 +13,7 @@ namespace {
 // Calls wait while a shard moves, so a move takes about as many models as can be saved in its time.
 // Any that are left are recovered from their logs.
 constexpr absl::Duration kMoveSnapshotTime = absl::Seconds(2);
-constexpr absl::Duration kMoveTime = kMoveSnapshotTime + absl::Seconds(1);
+constexpr absl::Duration kMoveTime = absl::Seconds(3);  // With the wait before the snapshots.
 constexpr int64_t kModelsPerMove = 256;
 constexpr int64_t kFewestShardsPerMove = 8;
 
