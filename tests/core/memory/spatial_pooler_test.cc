@@ -135,6 +135,7 @@ TEST(SpatialPooler, WithoutLearningIsSharedAndNeitherSavedNorCounted) {
   std::vector<std::unique_ptr<SpatialPooler>> poolers(4);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(poolers.size());
     for (auto& pooler : poolers) {
       threads.emplace_back(
           [&] { pooler = std::make_unique<SpatialPooler>(PoolerConfig{.seed = 77}, 400); });
