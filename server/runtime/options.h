@@ -2,12 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 
-#include "absl/status/status.h"
 #include "absl/time/time.h"
 #include "server/runtime/limits.h"
-#include "server/storage/store.h"
 
 namespace engram {
 
@@ -22,10 +19,6 @@ struct RuntimeOptions {
   // Start with no shards, for a cluster to hand them out. Otherwise the runtime serves them all,
   // and stops serving for good when a commit fails.
   bool clustered = false;
-
-  // A shard was dropped, because its lease was lost or the outcome of a commit is unknown. To be
-  // served again it must be acquired with a new epoch. Called on any thread; must not block.
-  std::function<void(const Lease& lease, const absl::Status& cause)> on_shard_lost;
 
   // A snapshot is written once a model's log has this many points, or an eighth as many and the
   // last is half a minute old. More make a recovery slower, and fewer write more.

@@ -84,11 +84,11 @@ void Registry::Release(std::span<const int> shards, absl::Duration snapshot_time
   for (const std::shared_ptr<Shard>& shard : held) Drop(*shard);
 }
 
-bool Registry::Drop(Shard& shard) {
+void Registry::Drop(Shard& shard) {
   std::shared_ptr<Shard> keep_alive;
   {
     const std::scoped_lock lock(mutex_);
-    if (shard.dropped.exchange(true)) return false;
+    if (shard.dropped.exchange(true)) return;
     if (shards_[shard.lease.shard].get() == &shard) keep_alive.swap(shards_[shard.lease.shard]);
   }
   decltype(shard.slots) slots;
@@ -98,7 +98,6 @@ bool Registry::Drop(Shard& shard) {
     slots.swap(shard.slots);
   }
   for (const auto& [name, slot] : slots) scheduler_.Discard(slot);
-  return true;
 }
 
 void Registry::DropAll() {

@@ -22,8 +22,7 @@ class Registry {
   absl::Status Acquire(std::span<const Lease> leases);
   void Release(std::span<const int> shards, absl::Duration snapshot_time);
 
-  // Returns false if it had been dropped already.
-  bool Drop(Shard& shard);
+  void Drop(Shard& shard);
   void DropAll();
 
   // Null if the shard is not held.

@@ -158,13 +158,10 @@ class LocalRuntime final : public Runtime {
   }
 
   void Lose(Shard& shard, const absl::Status& cause) {
-    if (!options_.clustered) {
-      registry_.Close(absl::UnavailableError(
-          absl::StrCat("storage has failed, and the server must be restarted: ", cause.message())));
-      registry_.DropAll();
-    } else if (registry_.Drop(shard) && options_.on_shard_lost) {
-      options_.on_shard_lost(shard.lease, cause);
-    }
+    if (options_.clustered) return registry_.Drop(shard);
+    registry_.Close(absl::UnavailableError(
+        absl::StrCat("storage has failed, and the server must be restarted: ", cause.message())));
+    registry_.DropAll();
   }
 
   // The members with threads come last, each after those that its threads use.

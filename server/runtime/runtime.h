@@ -34,6 +34,8 @@ class Runtime : public Service, public Monitor {
   // Forgets a shard at once. Its unanswered calls give Unavailable.
   virtual void Drop(int shard) = 0;
 
+  // A shard is dropped of its own accord when its lease is lost, or the outcome of a commit is
+  // unknown. To be served again it must be acquired with a new epoch.
   virtual bool Holds(int shard) const = 0;
 
   // A page of the models in `shards`, all of which must be held.

@@ -142,7 +142,6 @@ class HandoverTest : public testing::Test {
   HandoverTest() {
     RuntimeOptions options;
     options.clustered = true;
-    options.on_shard_lost = [this](const Lease&, const absl::Status&) { ++losses_; };
     for (auto& node : nodes_) node = Runtime::Open(&store_, options).value();
     Take(first());
     Feed(first(), Resumable("a", 0, 50, 0));
@@ -156,11 +155,9 @@ class HandoverTest : public testing::Test {
   Runtime& first() { return *nodes_[0]; }
   Runtime& second() { return *nodes_[1]; }
   MemoryStore& store() { return store_; }
-  int losses() const { return losses_; }
 
  private:
   MemoryStore store_;
-  std::atomic<int> losses_ = 0;
   std::array<std::unique_ptr<Runtime>, 2> nodes_;
 };
 
@@ -172,7 +169,6 @@ TEST_F(HandoverTest, UnreceivedResultsMoveWithTheShard) {
   EXPECT_TRUE(store().Read("a")->log.empty());
   Take(second());
   EXPECT_EQ(Feed(second(), Resumable("a", 0, 100, 0)), Expected(0, 100));
-  EXPECT_EQ(losses(), 0);
 }
 
 TEST_F(HandoverTest, AFormerOwnerCannotWrite) {
@@ -182,7 +178,6 @@ TEST_F(HandoverTest, AFormerOwnerCannotWrite) {
   EXPECT_EQ(CodeOf(response.batches(0)), absl::StatusCode::kUnavailable);
   EXPECT_EQ(CodeOf(response.batches(1)), absl::StatusCode::kOk);
   EXPECT_FALSE(first().Holds(ShardOf("a")));
-  EXPECT_EQ(losses(), 1);
   EXPECT_EQ(Get(second(), "a")->offset(), 50);
 }
 
@@ -203,14 +198,13 @@ TEST_F(HandoverTest, AFormerOwnerAnswersNoRead) {
     EXPECT_EQ(read(), absl::StatusCode::kUnavailable);
     Take(first());
   }
-  EXPECT_EQ(losses(), reads.size());
 }
 
 TEST_F(HandoverTest, AnUnknownOutcomeDropsTheShardUntilItIsTakenAgain) {
   store().SetFault(MemoryStore::Fault::kFailAfter);
   EXPECT_EQ(CodeOf(Send(first(), Resumable("a", 50, 60, 50))), absl::StatusCode::kUnavailable);
   store().SetFault(MemoryStore::Fault::kNone);
-  EXPECT_EQ(losses(), 1);
+  EXPECT_FALSE(first().Holds(ShardOf("a")));
   EXPECT_TRUE(first().health().ok());
   Take(first());
   EXPECT_EQ(Feed(first(), Resumable("a", 50, 70, 50)), Expected(50, 70));
