@@ -1,6 +1,7 @@
 // The `engram` command.
 
 #include <csignal>
+#include <cstdlib>
 
 #include "absl/strings/str_cat.h"
 #include "client/commands/flags.h"
@@ -34,6 +35,8 @@ int ExitCode(absl::StatusCode code) {
 
 int Main(int argc, const char* const* argv) {
   std::signal(SIGPIPE, SIG_IGN);  // Or else a server that drops a TLS connection could end us.
+  // gRPC would log each failed handshake above our own message. A user can still ask for that.
+  setenv("GRPC_VERBOSITY", "NONE", 0);
   Options options;
   const absl::StatusOr<Command> command = ParseCommandLine(argc, argv, &options);
   const absl::Status status =
