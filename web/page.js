@@ -13,7 +13,8 @@
   const seconds = (time) => Date.parse(time) / 1000;
   const percent = (share) => (Number.isFinite(share) ? `${(100 * share).toFixed(1)}%` : "–");
   const plural = (count, noun) => `${formatValue(+count)} ${noun}${+count === 1 ? "" : "s"}`;
-  const level = (score) => `level ${score >= 0.8 ? "high" : score >= 0.5 ? "raised" : ""}`;
+  // An alert scores at least 0.5.
+  const level = (score) => `level ${score >= 0.5 ? "high" : score >= 0.3 ? "raised" : ""}`;
   const chosenName = () => new URLSearchParams(location.hash.slice(1)).get("model");
   const labelNames = (labels) => Object.keys(labels).filter((name) => name !== "__name__").sort();
   const linkTo = (name) => `#${new URLSearchParams({model: name})}`;

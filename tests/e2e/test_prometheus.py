@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import socket
 import subprocess
 import urllib.parse
 import urllib.request
@@ -12,6 +11,7 @@ from pathlib import Path
 import pytest
 from support.api import START
 from support.paths import ROOT
+from support.programs import free_address, running
 from support.server import PATIENCE, eventually
 from support.web import call, get, wave_with_spike
 
@@ -49,14 +49,10 @@ def query(shared_server, tmp_path_factory):
     shared_server.observe("wave", wave_with_spike(), spec={"labels": {"city": "nyc"}})
     call(shared_server, "/api/v1/forecast?model=nobody")
 
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = f"127.0.0.1:{free.getsockname()[1]}"
+    address = free_address()
     directory = tmp_path_factory.mktemp("prometheus")
     (directory / "prometheus.yml").write_text(json.dumps(prometheus_config(shared_server, address)))
     flags = ["--config.file=prometheus.yml", "--storage.tsdb.path=data"]
-    process = subprocess.Popen(
-        ["prometheus", f"--web.listen-address={address}", *flags], cwd=directory
-    )
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
     def run(expression):
@@ -68,12 +64,9 @@ def query(shared_server, tmp_path_factory):
             assert getattr(error, "code", 503) == 503, f"{expression}: {error.read()}"
             return []  # Still starting.
 
-    try:
+    with running("prometheus", f"--web.listen-address={address}", *flags, cwd=directory):
         eventually(lambda: run('count_over_time(up{job="engram"}[1m]) >= 4'))
         yield run
-    finally:
-        process.kill()
-        process.wait()
 
 
 def test_prometheus_scrapes_a_model_and_fires_on_its_alert(query):
