@@ -26,8 +26,9 @@ constexpr absl::Duration kShutdownTime = absl::Seconds(20);
 
 template <typename T>
 absl::Status MoveInto(T* out, absl::StatusOr<T> value) {
-  if (value.ok()) *out = *std::move(value);
-  return value.status();
+  if (!value.ok()) return value.status();
+  *out = *std::move(value);
+  return absl::OkStatus();
 }
 
 class Daemon {

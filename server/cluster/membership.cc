@@ -16,7 +16,9 @@ Membership::Membership(Leases& leases, Routes& routes, const Security& security,
       peer_options_(std::move(peer_options)),
       thread_([this] {
         for (; !stopping_; std::this_thread::sleep_for(kHeartbeat / 4)) {
-          if (Clock::now() - renewed_.load() > kHeartbeat * 5 / 4) Refresh().IgnoreError();
+          // The balancer renews the lease too, whenever it is not busy.
+          const bool due = Clock::now() - renewed_.load() > kHeartbeat * 5 / 4;
+          if (due && !Refresh().ok()) std::this_thread::sleep_for(kHeartbeat);
         }
       }) {}
 

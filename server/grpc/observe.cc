@@ -92,16 +92,12 @@ class ObserveStream : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::Byt
   }
 
   void OnReadDone(bool ok) override {
-    const CallTimer timer(metrics_);
-    absl::StatusOr<ParsedRequest> request = ParsedRequest();
-    if (ok) request = ParseObserveRequest(incoming_);
-    if (ok && request.ok()) Submit(*std::move(request), timer);
+    std::optional<grpc::Status> end = ok ? Submit() : grpc::Status::OK;
 
     // Only now may the next read start, or it could overtake this request.
     const std::lock_guard lock(mutex_);
     reading_ = false;
-    if (!ok) end_ = grpc::Status::OK;
-    if (ok && !request.ok()) end_ = timer.Stop(request.status());
+    end_ = std::move(end);
     Advance();
   }
 
@@ -127,7 +123,12 @@ class ObserveStream : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::Byt
     std::optional<grpc::ByteBuffer> reply = {};
   };
 
-  void Submit(ParsedRequest request, const CallTimer& timer) {
+  // Passes on the request that was read, or gives the error that ends the stream.
+  std::optional<grpc::Status> Submit() {
+    const CallTimer timer(metrics_);
+    absl::StatusOr<ParsedRequest> parsed = ParseObserveRequest(incoming_);
+    if (!parsed.ok()) return timer.Stop(parsed.status());
+    ParsedRequest& request = *parsed;
     Exchange* exchange = nullptr;
     {
       const std::lock_guard lock(mutex_);
@@ -142,6 +143,7 @@ class ObserveStream : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::Byt
                           [this, exchange, timer, batches](auto response) {
                             Answer(exchange, timer, batches, std::move(response));
                           });
+    return std::nullopt;
   }
 
   void Answer(Exchange* exchange, const CallTimer& timer, int batches,

@@ -2,7 +2,6 @@
 
 import json
 import math
-import shutil
 import subprocess
 import sys
 
@@ -10,6 +9,7 @@ import grpc
 import pytest
 from support.api import START, STUB_DIR, fails, pb, points, request
 from support.paths import ROOT, clean_env
+from support.programs import tool
 
 Code = grpc.StatusCode
 WAVE = [50 + 20 * math.sin(i / 4) for i in range(300)]
@@ -26,10 +26,6 @@ def get(api, name):
 
 def observe(api, **batch):
     return api.predictions.Observe(pb.ObserveRequest(batches=[batch])).batches[0]
-
-
-def tool(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
 def test_a_model_is_created_read_updated_and_deleted(api):

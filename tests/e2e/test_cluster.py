@@ -13,6 +13,7 @@ from support.cluster import Cluster, Feed
 from support.paths import BIN_DIR, ENGRAM, clean_env
 from support.postgres import Postgres
 from support.server import PATIENCE, eventually, refusal
+from support.web import get, write
 
 Code = grpc.StatusCode
 NAMES = [f"model {i:02}" for i in range(40)]
@@ -88,6 +89,10 @@ def test_any_node_takes_any_call(trio, server):
     with fails(Code.NOT_FOUND):
         second.predictions.ListAlerts(pb.ListAlertsRequest(model=name))
     assert first.models.CreateModel(pb.CreateModelRequest(model={"name": name})).offset == 0
+
+    series = [({"__name__": "load", "host": name}, [(START * 1000, 1.0)]) for name in NAMES]
+    assert write(first, *series).status == 204
+    assert len(get(third, "models", name_contains="load")["models"]) == len(NAMES)
 
     # Each node's part of these results would fit in a reply, but all of them would not.
     spec = {"config": {"horizons": range(1, 25), "preset": "compact"}}

@@ -2,10 +2,11 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
+
+from support.programs import free_address
 
 
 class Postgres:
@@ -16,8 +17,7 @@ class Postgres:
         self._directory = Path(tempfile.mkdtemp(prefix="engram-postgres-"))
         if self._user:
             shutil.chown(self._directory, self._user)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
+        self._port = free_address().rpartition(":")[2]
         self._url = f"postgresql://engram@127.0.0.1:{self._port}/postgres"
         self._run("initdb", "-D", "data", "-U", "engram", "--auth=trust", "--no-sync")
         self.start()
