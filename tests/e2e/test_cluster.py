@@ -189,8 +189,8 @@ def test_a_node_that_slept_past_its_lease_never_answers_from_its_old_copy(trio):
     sleeper.process.send_signal(signal.SIGCONT)
     for read in reads:
         assert read.code() == Code.UNAVAILABLE or read.result().offset == 3
-    for write in writes:
-        (batch,) = write.result().batches
+    for call in writes:
+        (batch,) = call.result().batches
         assert batch.error.code == Code.UNAVAILABLE.value[0] or batch.next_offset == 4
     assert listing.code() == Code.UNAVAILABLE or listing.result().models[0].offset == 3
 
