@@ -22,12 +22,14 @@ bool Wanted(const Finding& finding, const AlertSettings& settings) {
 // Sensitivity scales the threshold's logarithm, from three times to a third. More fields have more
 // chances of a false alert, as more points do.
 double Threshold(double base, double sensitivity, size_t fields) {
-  return Exp(Log(base) * Exp((1 - 2 * sensitivity) * Log(3)) + Log(static_cast<double>(fields)) / K(fb, 8));
+  return Exp(Log(base) * Exp((1 - 2 * sensitivity) * Log(3)) +
+             Log(static_cast<double>(fields)) / K(fb, 8));
 }
 
 }  // namespace
 
-Verdict Detector::Judge(std::span<const Finding> findings, const AlertSettings& settings, bool learn) {
+Verdict Detector::Judge(std::span<const Finding> findings, const AlertSettings& settings,
+                        bool learn) {
   double squares = 0;
   double strength = 0;
   int culprit = 0;
@@ -35,39 +37,51 @@ Verdict Detector::Judge(std::span<const Finding> findings, const AlertSettings& 
     const Finding& finding = findings[field];
     const double oddness = Bound(finding.oddness, 0, 1e6);
     squares += oddness * oddness / static_cast<double>(findings.size());
-    if (finding.strength > strength && Wanted(finding, settings)) {
+    if (finding.strength > strength) {
       strength = finding.strength;
       culprit = field;
     }
   }
-  Verdict verdict{.score = squares / (squares + kMiddlingOddness * kMiddlingOddness), .culprit = {}};
+  if (warming_up()) {
+    // Everything is odd to a new model, so its scores fade in.
+    const double age = learned_ / config_.warm_up;
+    squares = std::min(squares * age * age, kMiddlingOddness * kMiddlingOddness * age);
+  }
+  Verdict verdict{.score = squares / (squares + kMiddlingOddness * kMiddlingOddness),
+                  .culprit = {}};
   if (warming_up()) {
     learned_ += learn ? 1 : 0;
     return verdict;
   }
   // No threshold is below 1, so most points need not work it out.
-  const double excess = strength < kHold ? 0 : strength / Threshold(config_.threshold, settings.sensitivity, findings.size());
-  if (StartsIncident(Bound(excess, 0, 1e100))) {
+  const double excess =
+      strength < kHold
+          ? 0
+          : strength / Threshold(config_.threshold, settings.sensitivity, findings.size());
+  if (Alerts(Bound(excess, 0, 1e100), Wanted(findings[culprit], settings))) {
     verdict.culprit = culprit;
     verdict.score = std::max(verdict.score, 0.5);
   }
   return verdict;
 }
 
-// `excess` is the strength over the threshold.
-bool Detector::StartsIncident(double excess) {
-  ++since_alert_;
+// `excess` is the strength over the threshold. An incident that the settings leave out is followed
+// all the same, so that its aftermath is not taken for a new one; it may yet alert at a new peak.
+bool Detector::Alerts(double excess, bool wanted) {
+  ++since_start_;
   const bool open = open_for_ > 0;
-  const bool worse = excess > kEscalation * peak_ && 2 * since_alert_ > config_.quiet;
-  const bool starts = excess > 1 && (!open || worse);
-  if (starts) since_alert_ = peak_ = 0;
-  if (starts || (open && excess > kHold)) {
-    open_for_ = config_.quiet;
-    peak_ = std::max(peak_, excess);
-  } else if (open) {
-    --open_for_;
+  const bool worse = excess > kEscalation * peak_ && 2 * since_start_ > config_.quiet;
+  if (excess > 1 && (!open || worse)) {
+    since_start_ = peak_ = 0;
+    alerted_ = false;
+  } else if (!open) {
+    return false;
   }
-  return starts;
+  const bool alerts = wanted && !alerted_ && excess > peak_;
+  alerted_ = alerted_ || alerts;
+  peak_ = std::max(peak_, excess);
+  open_for_ = excess > kHold ? config_.quiet : open_for_ - 1;
+  return alerts;
 }
 
 }  // namespace engram

@@ -40,16 +40,20 @@ class Detector {
   bool warming_up() const { return learned_ < config_.warm_up; }
   void WarmUpAgain() { learned_ = 0; }
 
-  void Persist(Archive& archive) { archive(learned_, open_for_, since_alert_, peak_); }
+  void Persist(Archive& archive) {
+    archive(learned_, open_for_, since_start_, peak_, alerted_);
+    archive.Require(learned_ >= 0);
+  }
 
  private:
-  bool StartsIncident(double excess);
+  bool Alerts(double excess, bool wanted);
 
   DetectorConfig config_;
   double learned_ = 0;
   double open_for_ = 0;  // Calm points until the incident is over.
-  double since_alert_ = 0;
+  double since_start_ = 0;
   double peak_ = 0;  // Of the incident.
+  bool alerted_ = false;
 };
 
 }  // namespace engram

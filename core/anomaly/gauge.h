@@ -14,7 +14,8 @@ class Gauge {
  public:
   struct Rules {
     double least_peak = 1;  // Positive.
-    // The least peak again, in mean absolute deviations. It keeps plain noise from ever reading high.
+    // The least peak again, in mean absolute deviations. It keeps plain noise from ever reading
+    // high.
     double least_deviations = 0;
     double strictness = 1;  // Multiplies the peaks that were seen.
     bool learn = true;

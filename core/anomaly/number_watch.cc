@@ -5,18 +5,19 @@
 
 #include "core/base/knob.h"
 #include "core/base/math.h"
+#include "core/encoding/scale.h"
 
 namespace engram {
 namespace {
 
-constexpr double kAbsurdSpreads = 1000;
 constexpr double kLeastShareOfSpread = 0.002;  // Smaller deviations are no peak at all,
 constexpr double kLeastShareOfLevel = 0.001;   // nor are these, in a series that stands still.
 constexpr double kShapeGain = 1.2;  // A mismatch is bounded, so its peaks stand out less.
 
 // An absurd distance still stands out, but must not become the yardstick for all later ones.
 double Sane(double distance, double spread) {
-  return std::abs(distance) > kAbsurdSpreads * spread ? std::copysign(4 * spread, distance) : distance;
+  return std::abs(distance) > kAbsurdSpreads * spread ? std::copysign(4 * spread, distance)
+                                                      : distance;
 }
 
 // A stream with more points has more chances of a false alert, so more is asked of it: about the
@@ -39,17 +40,21 @@ Finding NumberWatch::Observe(const NumberEvidence& evidence, const Tick& tick) {
   const double least = std::max(kLeastShareOfSpread * evidence.spread,
                                 kLeastShareOfLevel * std::abs(evidence.low) * still * still);
   const Deviations deviations = Deviate(evidence, tick, least);
-  const Gauge::Rules sizes{.least_peak = least, .strictness = Strictness(tick.interval), .learn = tick.learn};
+  const Gauge::Rules sizes{
+      .least_peak = least, .strictness = Strictness(tick.interval), .learn = tick.learn};
   const auto with = [&](double least_peak, double least_deviations) {
     return Gauge::Rules{least_peak, least_deviations, sizes.strictness, tick.learn};
   };
 
   Finding finding{.oddness = Oddness(evidence, deviations, sizes), .value = evidence.value};
+  // Of several clear signs, the first and plainest gives the reason.
   const auto consider = [&](double strength, AlertReason reason, double expected) {
     if (strength <= finding.strength) return;
+    if (finding.strength < 2) {
+      finding.reason = reason;
+      finding.expected = expected;
+    }
     finding.strength = strength;
-    finding.reason = reason;
-    finding.expected = expected;
   };
   const auto consider_error = [&](double reading, double expected) {
     consider(std::abs(reading), evidence.value > expected ? AlertReason::kAboveForecast : AlertReason::kBelowForecast, expected);
@@ -59,13 +64,18 @@ Finding NumberWatch::Observe(const NumberEvidence& evidence, const Tick& tick) {
   consider_error(error_.Measure(deviations.error, with(least, noise)), evidence.forecast);
   consider_error(scaled_error_.Measure(deviations.scaled / std::sqrt(long_error), with(least / long_error, noise)), evidence.forecast);
   consider_error(bias_.Measure(deviations.error, with(least, K(n2, 3.4))), deviations.baseline);
-  consider_error(drift_.Measure(deviations.departure, with(least, K(n3, 3.4))), deviations.baseline);
-  consider(std::abs(level_.Measure(deviations.level, with(std::max(least, K(n5, .4) * long_error), K(n4, 0)))), AlertReason::kOutOfRange, deviations.baseline);
+  const double errors = finding.strength;
+  const double drift = drift_.Measure(deviations.departure, with(least, K(n3, 3.4)));
+  const double level = level_.Measure(deviations.level, with(std::max(least, K(n5, .8) * long_error), 0));
+  if (!evidence.first_day) {
+    consider_error(drift, deviations.baseline);
+    consider(std::abs(level), AlertReason::kOutOfRange, deviations.baseline);
+  }
   if (tick.settled) {
     const Novelty& novelty = evidence.novelty;
-    consider(std::max({pattern_.Measure(novelty.lasting * evidence.spread, with(least, K(n6, 3.4))),
+    consider(std::min(K(conf, 2.5) * errors, std::max({K(pg, 1) * pattern_.Measure(novelty.lasting * evidence.spread, with(least, K(n6, 0))),
                        K(sg, kShapeGain) * shape_.Measure(novelty.shape, with(K(xf, 0.02), K(n7, 3.4))),
-                       bursting_.Measure(novelty.bursting, with(K(ra0, 0.3), K(n8, 0)))}) * (std::abs(error_.signal.mean()) + std::abs(deviations.error) > least ? 1 : 0),
+                       K(bg, 1) * bursting_.Measure(novelty.bursting, with(K(ra0, 0.3), K(n8, 0)))})),
              AlertReason::kUnfamiliarPattern, evidence.forecast);
   }
   consider(Stuck(evidence.value, tick.learn), AlertReason::kStuck, deviations.baseline);
@@ -73,8 +83,9 @@ Finding NumberWatch::Observe(const NumberEvidence& evidence, const Tick& tick) {
   return finding;
 }
 
-NumberWatch::Deviations NumberWatch::Deviate(const NumberEvidence& evidence, const Tick& tick, double least) {
-  const double spread = evidence.spread;
+NumberWatch::Deviations NumberWatch::Deviate(const NumberEvidence& evidence, const Tick& tick,
+                                             double least) {
+  const double spread = least / kLeastShareOfSpread;
   const double typical = evidence.typical_error + least / 20;
   if (centre_.empty() || std::abs(centre_.mean() - evidence.low) > kAbsurdSpreads * spread) {
     centre_.Clear();
@@ -93,6 +104,10 @@ NumberWatch::Deviations NumberWatch::Deviate(const NumberEvidence& evidence, con
   if (!tick.settled) {
     const auto [low, high] = std::minmax({evidence.forecast, previous_, deviations.baseline});
     expected = Bound(evidence.value, low, high);
+  }
+  // However wrong the forecast, what also happened a day or a week ago is no surprise.
+  for (const double repeat : evidence.repeats) {
+    if (std::abs(evidence.value - repeat) < K(alibi, 0.1) * std::abs(evidence.value - expected)) expected = repeat;
   }
   deviations.error = Sane(evidence.value - expected, spread) / std::sqrt(tick.steps);
   deviations.scaled = deviations.error / std::sqrt(evidence.foreseen_error + typical / 10);
@@ -123,13 +138,16 @@ double NumberWatch::Oddness(const NumberEvidence& evidence, const Deviations& de
   return (odd_departure_.Measure(deviations.departure, rules) +
           odd_error_.Measure(deviations.scaled * std::sqrt(spread), rules) +
           (odd_moment_.Measure(novelty.brief * spread, rules) +
-           odd_pattern_.Measure(novelty.lasting * spread, rules)) / K(od, 2)) / 3;
+           odd_pattern_.Measure(novelty.lasting * spread, rules)) /
+              K(od, 2)) /
+         3;
 }
 
 double NumberWatch::Excess::Measure(double x, const Gauge::Rules& rules) {
   size.Add(std::abs(x));
   const double yardstick = std::max(usual.mean(), rules.least_peak);
-  if (rules.learn) usual.Add(usual.count() < 100 ? size.mean() : std::min(size.mean(), 4 * yardstick));
+  if (rules.learn)
+    usual.Add(usual.count() < 100 ? size.mean() : std::min(size.mean(), 4 * yardstick));
   return size.mean() / yardstick;
 }
 

@@ -2,6 +2,7 @@
 // level, a pattern that the memories do not know, and a value that has stuck.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "core/anomaly/finding.h"
@@ -14,9 +15,9 @@ namespace engram {
 
 // How strange the memories find the point, each from 0 to 1. Without a memory, its part is zero.
 struct Novelty {
-  double brief = 0;    // The best precedent's mismatch over the last few values,
-  double lasting = 0;  // over many,
-  double shape = 0;    // and over their changes.
+  double brief = 0;     // The best precedent's mismatch over the last few values,
+  double lasting = 0;   // over many,
+  double shape = 0;     // and over their changes.
   double bursting = 0;  // The temporal memory's raw anomaly.
 };
 
@@ -26,6 +27,8 @@ struct NumberEvidence {
   double foreseen_error = 0;
   double typical_error = 0;
   std::optional<double> seasonal;  // What is usual at this time of day.
+  bool first_day = false;  // A day's cycle is being learned, so a new level is no news.
+  std::array<double, 2> repeats = {};  // The values a day and a week ago, or else the forecast.
   double low = 0;                  // The usual range.
   double spread = 1;
   Novelty novelty;
@@ -64,16 +67,17 @@ class NumberWatch {
 
   // The point's distances from what was expected, in the field's units.
   struct Deviations {
-    double error = 0;     // From the forecast.
-    double scaled = 0;    // The same, over the root of the foreseen error.
-    double level = 0;     // The value itself, unless it is absurd.
-    double baseline = 0;  // A slow expectation, which an incident hardly moves.
+    double error = 0;      // From the forecast.
+    double scaled = 0;     // The same, over the root of the foreseen error.
+    double level = 0;      // The value itself, unless it is absurd.
+    double baseline = 0;   // A slow expectation, which an incident hardly moves.
     double departure = 0;  // From that.
   };
 
   Deviations Deviate(const NumberEvidence& evidence, const Tick& tick, double least);
   double Stuck(double value, bool learn);
-  double Oddness(const NumberEvidence& evidence, const Deviations& deviations, const Gauge::Rules& rules);
+  double Oddness(const NumberEvidence& evidence, const Deviations& deviations,
+                 const Gauge::Rules& rules);
 
   Sign error_{RunningMean(kSudden)};
   Sign scaled_error_{RunningMean(kSudden)};

@@ -13,6 +13,7 @@ inline double Bound(double x, double low, double high) { return x > low ? std::m
 
 // The whole number in [low, high] nearest to `x`. Defined for every `x`, unlike a cast.
 inline int Nearest(double x, int low, int high) {
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is not negative, and either neighbour will do.
   return low + static_cast<int>(Bound(x, low, high) - low + 0.5);
 }
 

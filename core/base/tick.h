@@ -17,7 +17,7 @@ struct Tick {
   Micros clock = 0;     // ClockAfter(0).
   // False for a while after a gap or a clock change, when forecasts lack their context.
   bool settled = true;
-  bool retimed = false;  // The sampling interval has just changed.
+  bool retimed = false;  // The sampling interval has just changed several-fold.
   bool starts_sequence = false;
   bool learn = true;
   const absl::TimeZone* zone = nullptr;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/math.h"
 #include "core/encoding/encoders.h"
@@ -91,13 +92,13 @@ const Sdr& PointEncoder::Bits(const Tick& tick) {
     }
     range.offset = range.end();
   }
-  // A time that every point shares tells nothing, and would crowd out the fields.
-  if (config_.clock_bits == 0 || !tick.time) return bits_;
-  range = {range.offset, config_.clock_bits, std::max(1, config_.clock_bits / 6)};
-  for (const Micros period : {kDay, kWeek}) {
-    if (tick.interval < period) {
-      EncodePhase(static_cast<double>(tick.clock % period) / static_cast<double>(period),
-                  range, bits_);
+  for (const auto& [period, bits] :
+       {std::pair(kDay, config_.day_bits), {kWeek, config_.week_bits}}) {
+    range = {range.offset, bits, std::min(bits, config_.clock_active_bits)};
+    // A phase that every point shares tells nothing, and would crowd out the fields.
+    if (bits > 0 && tick.time && tick.interval < period) {
+      EncodePhase(static_cast<double>(tick.clock % period) / static_cast<double>(period), range,
+                  bits_);
     }
     range.offset = range.end();
   }

@@ -20,20 +20,24 @@
 namespace engram {
 
 struct EncoderConfig {
-  int bits = 128;        // For each field. More tell nearer values apart, and generalise less.
-  int active_bits = 21;  // Of those.
-  int clock_bits = 48;   // For the time of day, and again for the time of week. 0 leaves them out.
-  int samples = 512;     // From which a field's range is judged. Fewer follow a change sooner.
+  int bits = 128;             // For each field. More tell nearer values apart, and generalise less.
+  int active_bits = 21;       // Of those.
+  int day_bits = 48;          // For the time of day. 0 leaves it out.
+  int week_bits = 48;         // For the time of week.
+  int clock_active_bits = 8;  // Of each of those two. More make the time matter more.
+  int samples = 512;          // From which a field's range is judged. Fewer follow a change sooner.
 
   template <class F>
   void ForEachParameter(F f) {
     f("bits", bits, 8, 4096);
     f("active_bits", active_bits, 1, 256);
-    f("clock_bits", clock_bits, 0, 1024);
+    f("day_bits", day_bits, 0, 1024);
+    f("week_bits", week_bits, 0, 1024);
+    f("clock_active_bits", clock_active_bits, 1, 256);
     f("samples", samples, 32, 4096);
   }
 
-  int Inputs(size_t fields) const { return static_cast<int>(fields) * bits + 2 * clock_bits; }
+  int Inputs(size_t fields) const { return static_cast<int>(fields) * bits + day_bits + week_bits; }
 };
 
 // What one field held at the latest point. A missing value leaves the one before in place.

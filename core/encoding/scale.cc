@@ -5,7 +5,7 @@
 namespace engram {
 namespace {
 
-constexpr double kReach = 8;         // Spreads beyond the range that are still plausible.
+constexpr double kFarSpreads = 8;  // Values that stay this far out move the range at once.
 constexpr double kRangeSlack = 0.2;  // The share of the spread that an end must move by.
 constexpr int kSampleEvery = 8;
 constexpr int kMostPointsBetweenMeasures = 256;
@@ -18,17 +18,16 @@ double Scale::Observe(double value, bool learn) {
   const double believed =
       Bound(value, std::min(previous_[0], previous_[1]), std::max(previous_[0], previous_[1]));
   previous_ = {value, previous_[0]};
-  if (learn || samples_.empty()) Sample(value, !Plausible(believed) || (flat_ && value != low_));
+  if (learn || samples_.empty()) {
+    const bool far = std::abs(believed - low_) > kFarSpreads * spread_;
+    Sample(value, far || (flat_ && value != low_));
+  }
 
-  floor_ = std::min(low_ - kReach * spread_, believed);
-  ceiling_ = std::max(low_ + (kReach + 1) * spread_, believed);
+  floor_ = std::min(low_ - kAbsurdSpreads * spread_, believed);
+  ceiling_ = std::max(low_ + kAbsurdSpreads * spread_, believed);
   whole_ = whole_ && value == std::floor(value);
   nonnegative_ = nonnegative_ && value >= 0;
-  return Tame(value);
-}
-
-bool Scale::Plausible(double value) const {
-  return value >= low_ - kReach * spread_ && value <= low_ + (kReach + 1) * spread_;
+  return value >= floor_ && value <= ceiling_ ? value : believed;
 }
 
 void Scale::Sample(double value, bool surprising) {

@@ -16,18 +16,20 @@ namespace engram {
 // Larger magnitudes are taken as this, which leaves room to square and sum them.
 inline constexpr double kLargestValue = 1e100;
 inline constexpr double kSmallestSpread = 1e-100;
+inline constexpr double kAbsurdSpreads = 1000;  // From the range.
 
 class Scale {
  public:
   // Keeps `samples` values, which span about eight times as many points.
   explicit Scale(int samples) : capacity_(static_cast<size_t>(samples)) {}
 
-  // Takes a finite value and returns it tamed. A far value is believed when it comes twice running.
+  // Takes a finite value and returns it, unless it is absurdly far from the others: then a recent
+  // value stands in for it. Such a value is believed when it comes twice running.
   double Observe(double value, bool learn);
 
-  // Holds any number to the region that the field's values can plausibly reach. State passes
-  // through this when it is read, and so heals once a wild spell is over.
-  double Tame(double x) const { return Bound(x, floor_, ceiling_); }
+  // `x`, or the middle of the range if it is absurd. State passes through this when it is read, and
+  // so heals once a wild spell is over.
+  double Tame(double x) const { return x >= floor_ && x <= ceiling_ ? x : low_ + spread_ / 2; }
 
   // The range that holds nearly all values. It moves only in noticeable steps, because every move
   // changes what encodings mean.
@@ -40,7 +42,7 @@ class Scale {
     return Bound(((value - low_) / spread_ + 0.15) / 1.3, 0, 1);
   }
 
-  bool flat() const { return flat_; }    // Whether all sampled values are equal.
+  
   bool whole() const { return whole_; }  // Whether all values so far were whole numbers.
   bool nonnegative() const { return nonnegative_; }
 
@@ -49,7 +51,6 @@ class Scale {
  private:
   void Sample(double value, bool surprising);
   void Measure();
-  bool Plausible(double value) const;
 
   size_t capacity_;
   std::vector<double> samples_;
@@ -60,7 +61,7 @@ class Scale {
   double spread_ = 1;
   double floor_ = 0;
   double ceiling_ = 0;
-  bool flat_ = true;
+  bool flat_ = true;  // All sampled values are equal.
   bool whole_ = true;
   bool nonnegative_ = true;
 };

@@ -7,6 +7,7 @@
 namespace engram {
 namespace {
 
+constexpr double kRepeatMismatch = 0.05;
 constexpr double kTrustRate = 0.05;
 constexpr double kLeastTrust = 0.005;  // So that a witness can always win it back.
 
@@ -61,7 +62,7 @@ std::optional<CategoryForecaster::Expectation> CategoryForecaster::Observe(const
 void CategoryForecaster::Learn(const Bet& bet, const Candidate* right, int16_t id,
                                Horizon& horizon) {
   for (int witness = 0; witness < kWitnesses; ++witness) {
-    float& trust = horizon.trust[witness];
+    float& trust = horizon.trust[bet.repeating ? 1 : 0][witness];
     const double credit = right != nullptr ? trust * right->votes[witness] / right->probability : 0;
     trust = static_cast<float>(
         Bound(trust + kTrustRate * (Bound(credit, 0, 1) - trust), kLeastTrust, 1));
@@ -78,12 +79,14 @@ void CategoryForecaster::Learn(const Bet& bet, const Candidate* right, int16_t i
 
 void CategoryForecaster::Predict(const Dictionary& dictionary, const Recalled& recalled,
                                  const Tick& tick, std::span<Forecast> forecasts) {
+  const bool repeating = recalled.episodes != nullptr &&
+                         recalled.episodes->least_mismatch(kLongEpisodes) < kRepeatMismatch;
   for (size_t i = 0; i < horizons_.size(); ++i) {
     Horizon& horizon = horizons_[i];
     Poll(horizon, recalled);
-    Rank(horizon, dictionary.size());
+    Rank(horizon.trust[repeating ? 1 : 0], dictionary.size());
     Bet& bet = horizon.bets.Put(tick.slot);
-    bet = {.ranked = {}, .cells = recalled.cells, .latest = lately_[0]};
+    bet = {.ranked = {}, .cells = recalled.cells, .latest = lately_[0], .repeating = repeating};
     std::ranges::copy(candidates_, bet.ranked.begin());
     if (i < unpublished_) continue;
 
@@ -136,10 +139,10 @@ void CategoryForecaster::Vote(Witness witness, int id, double weight) {
   candidate->votes[witness] += static_cast<float>(weight);
 }
 
-void CategoryForecaster::Rank(const Horizon& horizon, int known) {
+void CategoryForecaster::Rank(const Trust& trust, int known) {
   std::erase_if(candidates_, [&](const Candidate& candidate) { return candidate.id >= known; });
-  float trust = 0;
-  for (const float share : horizon.trust) trust += share;
+  float all_trust = 0;
+  for (const float share : trust) all_trust += share;
   for (int witness = 0; witness < kWitnesses; ++witness) {
     float total = 0;
     for (const Candidate& candidate : candidates_) total += candidate.votes[witness];
@@ -147,7 +150,7 @@ void CategoryForecaster::Rank(const Horizon& horizon, int known) {
     for (Candidate& candidate : candidates_) {
       candidate.votes[witness] /= total;
       candidate.probability +=
-          horizon.trust[witness] * candidate.votes[witness] / std::max(trust, 1.0F);
+          trust[witness] * candidate.votes[witness] / std::max(all_trust, 1.0F);
     }
   }
   std::ranges::sort(candidates_, [](const Candidate& a, const Candidate& b) {
@@ -159,7 +162,10 @@ void CategoryForecaster::Rank(const Horizon& horizon, int known) {
 void CategoryForecaster::Horizon::Persist(Archive& archive) {
   archive(bets, scoreboard, after_cell, trust);
   archive.Growing(after_category, kMaxCategories);
-  archive.Require(std::ranges::all_of(trust, [](float share) { return share > 0 && share <= 1; }));
+  for (const Trust& shares : trust) {
+    archive.Require(
+        std::ranges::all_of(shares, [](float share) { return share > 0 && share <= 1; }));
+  }
 }
 
 void CategoryForecaster::Persist(Archive& archive) {

@@ -59,6 +59,9 @@ class CategoryForecaster {
   enum Witness { kLongEpisodes, kShortEpisodes, kCells, kLastTime, kLately, kWitnesses };
   static constexpr int16_t kNobody = -1;
 
+  // In each witness. What they leave of 1 is the chance that none of them knows.
+  using Trust = std::array<float, kWitnesses>;
+
   struct Candidate {
     int16_t id = kNobody;
     float probability = 0;
@@ -71,8 +74,9 @@ class CategoryForecaster {
     std::array<Candidate, kRankedCategories> ranked;
     CellSample cells;
     int16_t latest = kNobody;
+    bool repeating = false;
 
-    void Persist(Archive& archive) { archive(ranked, cells, latest); }
+    void Persist(Archive& archive) { archive(ranked, cells, latest, repeating); }
   };
 
   struct Horizon {
@@ -80,8 +84,9 @@ class CategoryForecaster {
     Scoreboard scoreboard;
     std::vector<int16_t> after_cell;      // What last followed each cell.
     std::vector<int16_t> after_category;  // What last followed each category.
-    // Of each witness. What they leave of 1 is the chance that none of them knows.
-    std::array<float, kWitnesses> trust = {0.3F, 0.2F, 0.2F, 0.1F, 0.1F};
+    // For when the present is new, and for when it repeats a remembered sequence.
+    std::array<Trust, 2> trust = {Trust{0.3F, 0.2F, 0.2F, 0.1F, 0.1F},
+                                  Trust{0.9F, 0.02F, 0.02F, 0.02F, 0.02F}};
 
     void Persist(Archive& archive);
   };
@@ -90,7 +95,7 @@ class CategoryForecaster {
   void Poll(const Horizon& horizon, const Recalled& recalled);
   void PollEpisodes(const EpisodeMemory& episodes, Witness witness, int horizon);
   void Vote(Witness witness, int id, double weight);
-  void Rank(const Horizon& horizon, int known);
+  void Rank(const Trust& trust, int known);
 
   std::vector<Horizon> horizons_;
   size_t unpublished_;

@@ -46,9 +46,12 @@ struct CellLayout {
 
 class CellReadout {
  public:
-  explicit CellReadout(CellLayout layout) : cell_bits_(layout.cell_bits), columns_(layout.columns), cells_(layout.cells()) {}
+  explicit CellReadout(CellLayout layout)
+      : cell_bits_(layout.cell_bits), columns_(layout.columns), cells_(layout.cells()) {}
 
-  static size_t Bytes(CellLayout layout) { return sizeof(float) * (layout.columns + layout.cells()); }
+  static size_t Bytes(CellLayout layout) {
+    return sizeof(float) * (layout.columns + layout.cells());
+  }
 
   double Predict(const CellSample& sample) const;
   // Moves the answer for `sample` by `step`.

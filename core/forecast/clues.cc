@@ -14,7 +14,8 @@ namespace {
 // keeps them nearly independent, so that pulling each weight towards zero does little harm.
 class ClueWriter {
  public:
-  ClueWriter(std::span<float> clues, double spread) : next_(clues.begin()), per_spread_(1 / spread) {}
+  ClueWriter(std::span<float> clues, double spread)
+      : next_(clues.begin()), per_spread_(1 / spread) {}
 
   void operator()(double clue) { *next_++ = Bearable(clue * per_spread_); }
 
@@ -105,7 +106,8 @@ double AddPrecedents(const EpisodeMemory& episodes, int view, double latest, con
   }
   change /= weights;
   level /= weights;
-  for (const double clue : {change, level - change, Median(changes, count) - change, Median(levels, count) - level}) {
+  for (const double clue :
+       {change, level - change, Median(changes, count) - change, Median(levels, count) - level}) {
     add(clue * scale.spread());
   }
   double disagreement = 0;
@@ -135,8 +137,9 @@ Clues GatherClues(const Trace& trace, const Scale& scale, const EpisodeMemory* e
     doubt(usual[cycle].deviation);
   }
   const Season::Bin& today = trace.departure(Trace::kDaily).usual;
-  add(usual[Trace::kDaily].last - usual[Trace::kDaily].quick);
-  add(today.last - today.quick);
+  for (const Season::Bin& bin : {usual[Trace::kDaily], today}) {
+    add(Bound(bin.last - bin.quick, -scale.spread(), scale.spread()));
+  }
   const bool hourly = trace.season(Trace::kHourly).period() > 0;
   AddSeason(hourly ? trace.departure(Trace::kHourly) : Trace::Departure{},
             hourly ? usual[Trace::kHourly] : Season::Bin{}, add);

@@ -38,10 +38,11 @@ struct Clues {
 Clues GatherClues(const Trace& trace, const Scale& scale, const EpisodeMemory* episodes,
                   std::span<const float> others, const Tick& tick, int horizon);
 
-// A number of spreads, held to a size that a float and a regression can bear. Adding and taking away
-// 2^22 rounds it to a multiple of 2^-31, so that no product of two is subnormal, which is slow.
+// A number of spreads, held to a size that a float and a regression can bear. Adding and taking
+// away 2^22 rounds it to a multiple of 2^-31, so that no product of two is subnormal, which is
+// slow.
 inline float Bearable(double spreads) {
-  return static_cast<float>((Bound(spreads, -32, 32) + 0x1p22) - 0x1p22);
+  return static_cast<float>((Bound(spreads, -kAbsurdSpreads, kAbsurdSpreads) + 0x1p22) - 0x1p22);
 }
 
 inline float InSpreads(double x, double spread) { return Bearable(x / spread); }

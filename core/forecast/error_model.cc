@@ -8,9 +8,9 @@
 namespace engram {
 namespace {
 
-constexpr double kTiny = 1e-9;        // Of the spread: an error that counts as none.
-constexpr double kLargestError = 20;  // In spreads, and in foreseen sizes.
-constexpr double kLeastShare = 0.15;  // Of the typical error, that may be foreseen.
+constexpr double kTiny = 1e-9;           // Of the spread: an error that counts as none.
+constexpr double kLargestError = 20;     // In spreads, and in foreseen sizes.
+constexpr double kLeastShare = 0.15;     // Of the typical error, that may be foreseen.
 constexpr double kErrorsCounted = 1000;  // That the intervals reflect.
 constexpr double kHourRate = 1.0 / 30;
 
@@ -20,7 +20,8 @@ double Unsquash(double x) { return 2 * x / (1.001 - std::abs(x)); }
 
 }  // namespace
 
-ErrorModel::ErrorModel(double span, std::span<const double> coverages) : regression_(kInputs, span) {
+ErrorModel::ErrorModel(double span, std::span<const double> coverages)
+    : regression_(kInputs, span) {
   ranges_.reserve(coverages.size());
   for (const double coverage : coverages) ranges_.push_back({coverage});
 }
@@ -42,6 +43,7 @@ ErrorModel::Guess ErrorModel::Foresee(const Clues& clues, const Circumstances& n
                           now.height * typical / now.spread};
   auto* next = std::ranges::copy(clues.doubts, guess.inputs.begin()).out;
   for (const double input : own) *next++ = InSpreads(input, now.spread);
+  for (float& input : guess.inputs) input = static_cast<float>(Bound(input, -kLargestError, kLargestError));
   guess.size = Bound(typical + now.spread * regression_.Predict(guess.inputs),
                      kLeastShare * typical, kLargestError * now.spread);
   return guess;
@@ -98,7 +100,8 @@ double ErrorModel::Quantile(double level) const {
 }
 
 void ErrorModel::Persist(Archive& archive) {
-  archive(latest_, recent_, typical_, long_run_, by_hour_, regression_, counts_, total_, uncounted_, ranges_);
+  archive(latest_, recent_, typical_, long_run_, by_hour_, regression_, counts_, total_, uncounted_,
+          ranges_);
   archive.Require(uncounted_ >= 0);
 }
 

@@ -6,6 +6,8 @@
 namespace engram {
 namespace {
 
+constexpr double kLargestScored = 1e50;  // One larger value would swamp the accuracy sums for ever.
+
 // A median or a bound of whole numbers is whole, and one of amounts is not negative.
 double LikeTheField(double x, const Scale& scale) {
   x = Bound(x, scale.nonnegative() ? 0 : -kLargestValue, kLargestValue);
@@ -19,8 +21,8 @@ NumberForecaster::NumberForecaster(const ReadoutConfig& config, const Shape& sha
   const std::vector<int> horizons = WithNextStep(shape.horizons);
   readouts_.reserve(horizons.size());
   for (const int horizon : horizons) {
-    readouts_.emplace_back(config, horizon, shape.coverages, Clues::Count(shape.episodes, shape.other_fields),
-                           shape.layout);
+    readouts_.emplace_back(config, horizon, shape.coverages,
+                           Clues::Count(shape.episodes, shape.other_fields), shape.layout);
   }
   published_.reserve(shape.horizons.size());
   for (const int horizon : shape.horizons) {
@@ -45,18 +47,17 @@ void NumberForecaster::Observe(const Reading& reading, const Scale& scale, const
     if (bet != nullptr) Settle(*bet, reading.raw, published.scoreboard);
   }
   trace_.Observe(reading.value, scale, tick);
-  // One value past the limit would swamp the sums for ever.
-  if (std::abs(reading.raw) < kLargestValue) latest_ = reading.raw;
+  if (std::abs(reading.raw) <= kLargestScored) latest_ = reading.raw;
 }
 
 void NumberForecaster::Settle(const Bet& bet, double actual, Scoreboard& scoreboard) {
-  if (std::max(std::abs(actual), std::abs(bet.value)) >= kLargestValue) return;
+  if (std::max(std::abs(actual), std::abs(bet.value)) > kLargestScored) return;
   ErrorSums outcome{.count = 1,
                     .magnitude = std::abs(actual),
                     .error = std::abs(actual - bet.value),
                     .covered = bet.lower <= actual && actual <= bet.upper ? 1.0 : 0.0};
   for (int rule = 0; rule < kNaiveRules; ++rule) {
-    outcome.naive_errors[rule] = std::abs(actual - bet.naive[rule]);
+    outcome.naive_errors[rule] = std::abs(actual - (std::abs(bet.naive[rule]) > kLargestScored ? bet.value : bet.naive[rule]));
   }
   scoreboard.Add(outcome);
 }
@@ -79,8 +80,10 @@ void NumberForecaster::Predict(const Scale& scale, const Recalled& recalled, con
     forecast.value = LikeTheField(estimate.value, scale);
     for (size_t k = 0; k < forecast.intervals.size(); ++k) {
       const ErrorModel::Range& range = readout.errors().ranges()[k];
-      forecast.intervals[k].lower = LikeTheField(estimate.value + range.below * estimate.error, scale);
-      forecast.intervals[k].upper = LikeTheField(estimate.value + range.above * estimate.error, scale);
+      forecast.intervals[k].lower =
+          LikeTheField(estimate.value + range.below * estimate.error, scale);
+      forecast.intervals[k].upper =
+          LikeTheField(estimate.value + range.above * estimate.error, scale);
     }
     published_[i - unpublished].bets.Put(tick.slot) = {
         forecast.value, forecast.intervals.back().lower, forecast.intervals.back().upper,

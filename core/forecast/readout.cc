@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/knob.h"
 #include "core/base/math.h"
 
 namespace engram {
 
-Readout::Readout(const ReadoutConfig& config, int horizon, std::span<const double> coverages, int clues, CellLayout layout)
+Readout::Readout(const ReadoutConfig& config, int horizon, std::span<const double> coverages,
+                 int clues, CellLayout layout)
     : cell_rate_(config.cell_rate),
       by_clues_(clues, config.span),
       by_cells_(layout),
@@ -39,14 +41,16 @@ void Readout::Learn(const Made& made, double value) {
   const double miss = change - by_clues_.Predict(made.clues);
   double squares = 0;
   for (const float clue : made.clues) squares += static_cast<double>(clue) * clue;
+  // A sample with huge clues counts no more than one with merely large ones.
   const double leverage = std::sqrt(squares) / 70;
-  by_clues_.Learn(made.clues, change, 1 / (std::max(std::abs(miss), typical) + leverage));
+  const double excess = std::max(std::sqrt(squares) / K(exc, 8), 1.0);
+  by_clues_.Learn(made.clues, change, 1 / (std::max(std::abs(miss), typical * excess) + leverage) / excess);
 
-  by_cells_.Nudge(made.cells, cell_rate_ * Bound(miss - by_cells_.Predict(made.cells),
-                                                 -2 * typical, 2 * typical));
+  by_cells_.Nudge(made.cells, cell_rate_ * Bound(miss - by_cells_.Predict(made.cells), -2 * typical,
+                                                 2 * typical));
 
   const double error = std::abs(InSpreads(value - made.value, made.spread));
-  blend_.Learn(made.stages, change, 1 / std::max(error, typical / 2));
+  blend_.Learn(made.stages, change, 1 / std::max(error, typical * excess / 2) / excess);
 }
 
 Estimate Readout::Forecast(const Inputs& inputs, const Tick& tick) {
@@ -56,8 +60,7 @@ Estimate Readout::Forecast(const Inputs& inputs, const Tick& tick) {
   made.spread = inputs.scale.spread();
   made.clues = inputs.clues.changes;
   made.cells = inputs.cells;
-  made.stages = {Bearable(by_clues_.Predict(made.clues)),
-                 Bearable(by_cells_.Predict(made.cells))};
+  made.stages = {Bearable(by_clues_.Predict(made.clues)), Bearable(by_cells_.Predict(made.cells))};
   const double change = made.spread * Bearable(blend_.Predict(made.stages));
   made.value = inputs.imposed.value_or(made.latest + change);
   made.guess = errors_.Foresee(inputs.clues,

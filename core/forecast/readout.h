@@ -51,7 +51,8 @@ class Readout {
     std::optional<double> imposed;  // Another decoder's forecast, which only needs its interval.
   };
 
-  Readout(const ReadoutConfig& config, int horizon, std::span<const double> coverages, int clues, CellLayout layout);
+  Readout(const ReadoutConfig& config, int horizon, std::span<const double> coverages, int clues,
+          CellLayout layout);
 
   static size_t Bytes(int horizon, int clues, CellLayout layout);
 

@@ -40,9 +40,9 @@ void Regression::Solve() {
   const auto diagonal = [&](size_t i) { return Bound(sums_[RowStart(i) + i], 0, 1e38); };
   std::array<double, kMostRows> ridge{};
   for (size_t i = 0; i < weights_.size(); ++i) {
-    ridge[i] = (diagonal(i) + diagonal(weights_.size())) *
-                   std::max(kPriorSamples / samples_, 1e-4) +
-               1e-30;
+    ridge[i] =
+        (diagonal(i) + diagonal(weights_.size())) * std::max(kPriorSamples / samples_, 1e-4) +
+        1e-30;
   }
   const double fade = span_ / (span_ + unsolved_);
   SolveNormalEquations(sums_.data(), weights_.size() + 1, ridge.data(), static_cast<float>(fade),

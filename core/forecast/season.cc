@@ -43,6 +43,15 @@ void Season::Learn(Micros clock, double value, const Scale& scale) {
   ++open_count_;
 }
 
+void Season::Shift(double amount) {
+  for (Bin& bin : bins_) {
+    for (double* value : {&bin.last, &bin.quick, &bin.steady}) {
+      *value = Bound(*value + amount, -kLargestValue, kLargestValue);
+    }
+  }
+  open_sum_ = open_count_ = 0;
+}
+
 void Season::CloseBin(const Scale& scale) {
   Bin& bin = bins_[open_index_];
   const double value = open_sum_ / open_count_;
@@ -57,7 +66,8 @@ void Season::CloseBin(const Scale& scale) {
   const double distance = std::abs(value - bin.quick);
   // One odd cycle moves the means only a little way.
   const double reach = bin.cycles < 3 ? distance : 2 * bin.deviation + scale.spread() / 50;
-  bin.deviation += (std::min(distance, 2 * reach) - bin.deviation) / std::min<int>(bin.cycles, kDeviationCycles);
+  bin.deviation +=
+      (std::min(distance, 2 * reach) - bin.deviation) / std::min<int>(bin.cycles, kDeviationCycles);
   bin.cycles = std::min(bin.cycles + 1, kSteadyCycles);
   bin.quick += Bound(value - bin.quick, -reach, reach) / std::min<int>(bin.cycles, kQuickCycles);
   bin.steady += Bound(value - bin.steady, -reach, reach) / bin.cycles;

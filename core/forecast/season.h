@@ -22,7 +22,7 @@ class Season {
 
     Bin Tamed(const Scale& scale) const {
       return {scale.Tame(last), scale.Tame(quick), scale.Tame(steady),
-              Bound(deviation, 0, 8 * scale.spread()), cycles};
+              Bound(deviation, 0, 2 * scale.spread()), cycles};
     }
 
     void Persist(Archive& archive) { archive(last, quick, steady, deviation, cycles); }
@@ -36,6 +36,9 @@ class Season {
   void Fit(Micros period, Micros interval);
 
   void Learn(Micros clock, double value, const Scale& scale);
+
+  // Moves every moment's value by `amount`.
+  void Shift(double amount);
 
   // Null if no earlier cycle has a value there.
   const Bin* At(Micros clock) const {

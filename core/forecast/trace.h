@@ -46,16 +46,19 @@ class Trace {
   // with the day's answer, and the day with its present.
   std::array<Season::Bin, kCycles> Usual(Micros clock, const Scale& scale) const;
 
-  void Persist(Archive& archive) { archive(lags_, means_, seasons_, departures_); }
+  void Persist(Archive& archive) { archive(lags_, means_, seasons_, departures_, far_points_, far_distance_); }
 
  private:
   void FitSeasons(Micros interval);
+  void FollowLevel(double value, const Scale& scale);
 
   std::array<double, 3> lags_ = {};
   std::array<RunningMean, 4> means_ = {RunningMean(4), RunningMean(16), RunningMean(64),
                                        RunningMean(256)};
   std::array<Season, kCycles> seasons_;
   std::array<Departure, kCycles> departures_;
+  double far_points_ = 0;  // In a row, far from the day's usual value.
+  double far_distance_ = 0;
 };
 
 }  // namespace engram

@@ -133,7 +133,8 @@ std::optional<int> EpisodeMemory::FollowingAcrossGaps(int location, int horizon)
   // if it is close.
   int low = 0;
   int high = std::min(horizon, Age(location));
-  if (elapsed(high) <= wanted) low = high;
+  if (elapsed(high) < wanted) return std::nullopt;  // It is still to come.
+  if (elapsed(high) == wanted) low = high;
   while (high - low > 1) {
     const int middle = (low + high) / 2;
     (elapsed(middle) <= wanted ? low : high) = middle;

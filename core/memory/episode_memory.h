@@ -89,7 +89,8 @@ class EpisodeMemory {
   // Where the stream was `horizon` intervals after `location`, if that is remembered.
   std::optional<int> Following(int location, int horizon) const {
     const int later = location + horizon;
-    if (horizon <= Age(location) && later < size_ && slots_[later] - slots_[location] == static_cast<uint32_t>(horizon)) {
+    if (horizon <= Age(location) && later < size_ &&
+        slots_[later] - slots_[location] == static_cast<uint32_t>(horizon)) {
       return later;
     }
     return FollowingAcrossGaps(location, horizon);

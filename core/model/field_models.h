@@ -12,7 +12,8 @@
 namespace engram {
 
 // What one field is given at one point. Only the first field has memories, other fields and
-// forecasts; the others are forecast one step ahead from their own past, so that their surprises show.
+// forecasts; the others are forecast one step ahead from their own past, so that their surprises
+// show.
 struct FieldStep {
   const PointEncoder& encoder;
   size_t field;

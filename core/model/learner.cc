@@ -9,7 +9,7 @@ NumberForecaster::Shape ShapeOf(const Config& config, const Parameters& paramete
   if (field > 0) return {};
   return {
       .horizons = config.horizons,
-          .coverages = config.coverages,
+      .coverages = config.coverages,
       .episodes = parameters.has_episodes(),
       .layout = Memories::Layout(parameters),
       .other_fields = std::min(static_cast<int>(config.fields.size()) - 1, Clues::kMostFromOthers)};
@@ -60,15 +60,20 @@ void Learner::Step(std::span<const Value> values, const Tick& tick, const AlertS
     FieldStep step{encoder_, field, tick};
     if (field == 0) {
       step.memories = &memories_;
-      step.other_fields = std::span(surprises_).subspan(1, std::min<size_t>(fields_.size() - 1, Clues::kMostFromOthers));
+      step.other_fields =
+          std::span(surprises_)
+              .subspan(1, std::min<size_t>(fields_.size() - 1, Clues::kMostFromOthers));
       step.forecasts = forecasts;
     }
     surprises_[field] = 0;
     findings_[field] = {};
-    std::visit([&](auto& model) {
-      if (restart) model.watch = {};
-      if (encoder_.reading(field).present) findings_[field] = model.Step(step, surprises_[field]);
-    }, fields_[field]);
+    std::visit(
+        [&](auto& model) {
+          if (restart) model.watch = {};
+          if (encoder_.reading(field).present)
+            findings_[field] = model.Step(step, surprises_[field]);
+        },
+        fields_[field]);
   }
 
   const Verdict verdict = detector_.Judge(findings_, settings, tick.learn);
@@ -92,14 +97,17 @@ Alert Learner::Explain(std::span<const Value> values, int field, double score) c
     alert.category = std::get<std::string>(values[field]);
     const Dictionary& dictionary = encoder_.dictionary(field);
     const int expected = Nearest(finding.expected, -1, kMaxCategories);
-    if (expected >= 0 && expected < dictionary.size()) alert.expected_category = dictionary.name(expected);
+    if (expected >= 0 && expected < dictionary.size())
+      alert.expected_category = dictionary.name(expected);
   }
   return alert;
 }
 
 const Accuracy& Learner::accuracy(size_t horizon_index) const {
   return std::visit(
-      [&](const auto& first) -> const Accuracy& { return first.forecaster.accuracy(horizon_index); },
+      [&](const auto& first) -> const Accuracy& {
+        return first.forecaster.accuracy(horizon_index);
+      },
       fields_.front());
 }
 

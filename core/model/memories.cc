@@ -1,5 +1,6 @@
 #include "core/model/memories.h"
 
+#include "core/base/knob.h"
 #include "core/forecast/category_forecaster.h"
 #include "core/forecast/clues.h"
 
@@ -25,18 +26,9 @@ std::vector<View> ViewsOf(std::span<const Field> fields) {
             {.terms = all, .fade_bits = 1, .day_weight = 0.15, .week_weight = 0.02}};
   }
   const View::Term change = {static_cast<int>(fields.size()), PointEncoder::kCodesPerSpread / 4, 1};
-  return {{.terms = all,
-           .fade_bits = 1,
-           .day_weight = 0.15,
-           .week_weight = 0.02},
-          {.terms = first,
-           .fade_bits = 4,
-           .day_weight = 0.05,
-           .week_weight = 0},
-          {.terms = {change},
-           .fade_bits = 3,
-           .day_weight = 0.05,
-           .week_weight = 0.01}};
+  return {{.terms = all, .fade_bits = 1, .day_weight = 0.15, .week_weight = 0.02},
+          {.terms = first, .fade_bits = int(K(f1, 7)), .day_weight = K(d1, 0.01)},
+          {.terms = {change}, .fade_bits = 3, .day_weight = 0.05, .week_weight = 0.01}};
 }
 
 }  // namespace
@@ -114,7 +106,8 @@ double Memories::raw_anomaly() const {
 Novelty Memories::novelty() const {
   Novelty novelty;
   if (episodes_) {
-    novelty = {episodes_->least_mismatch(0), episodes_->least_mismatch(1), episodes_->least_mismatch(2)};
+    novelty = {episodes_->least_mismatch(0), episodes_->least_mismatch(1),
+               episodes_->least_mismatch(2)};
   }
   if (region_) novelty.bursting = raw_anomaly();
   return novelty;

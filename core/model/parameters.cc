@@ -22,12 +22,13 @@ std::optional<Parameters> Preset(std::string_view name) {
   } else if (name == "paper-htm-ai") {
     preset.algorithm = Algorithm::kHtmAi;
     preset.as_published = true;
-    preset.encoder = {.bits = 104, .active_bits = 21, .clock_bits = 0};
+    preset.encoder = {
+        .bits = 50, .active_bits = 21, .day_bits = 54, .week_bits = 0, .clock_active_bits = 21};
     preset.region = PaperHtmAiRegion();
   } else if (name == "paper-tpl-la") {
     preset.algorithm = Algorithm::kTplLa;
     preset.as_published = true;
-    preset.encoder = {.bits = 1024, .active_bits = 40, .clock_bits = 0};
+    preset.encoder = {.bits = 1024, .active_bits = 40, .day_bits = 0, .week_bits = 0};
     preset.region = PaperTplLaRegion();
   } else if (name != "default") {
     return std::nullopt;

@@ -75,7 +75,8 @@ PointStatus Timeline::Advance(std::optional<Micros> time, uint64_t digest, Tick*
   tick->time = latest();
   tick->interval = interval_;
   tick->clock = tick->ClockAfter(0);
-  tick->retimed = interval_ != old_interval && gaps_.size() >= kGapsOfAChange;
+  tick->retimed = gaps_.size() >= kGapsOfAChange &&
+                  std::max(interval_, old_interval) >= 3 * std::min(interval_, old_interval);
   Settle(early, *tick);
   return PointStatus::kOk;
 }
