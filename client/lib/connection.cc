@@ -100,8 +100,11 @@ absl::Status Connection::Call(Resend resend, Attempt attempt) {
                                             " (perhaps by an earlier try, whose reply was lost)")};
       }
       if (!IsTransient(status)) return status;
-      Avoid(**endpoint);
-      if (resend == Resend::kNever) return absl::UnavailableError(status.message());
+      if (resend == Resend::kNever) {
+        MoveOn(**endpoint);
+        return absl::UnavailableError(status.message());
+      }
+      Avoid(**endpoint, backoff);
       sent_before = true;
     }
     if (!KeepTrying(&backoff)) return status;
@@ -122,7 +125,12 @@ absl::StatusOr<const Endpoint*> Connection::Reach() {
   return Unreachable();
 }
 
-void Connection::Avoid(const Endpoint& endpoint) {
+void Connection::Avoid(const Endpoint& endpoint, const Backoff& backoff) {
+  const bool connected = endpoint.channel->GetState(false) == GRPC_CHANNEL_READY;
+  if (!connected || backoff.elapsed() > absl::Seconds(1)) MoveOn(endpoint);
+}
+
+void Connection::MoveOn(const Endpoint& endpoint) {
   size_t index = &endpoint - endpoints_.data();
   current_.compare_exchange_strong(index, (index + 1) % endpoints_.size());
 }

@@ -53,8 +53,9 @@ class Connection {
   // Tries each server once, starting with the one in use. Unavailable if none takes a connection.
   absl::StatusOr<const Endpoint*> Reach();
 
-  // Moves on from a server that failed.
-  void Avoid(const Endpoint& endpoint);
+  // Moves on from a server that failed. One that is still connected is given a moment first: it may
+  // only be waiting for a failover, and the next on the list may be the node that hangs.
+  void Avoid(const Endpoint& endpoint, const Backoff& backoff);
 
   // Pauses before another try, or returns false if it is time to give up.
   bool KeepTrying(Backoff* backoff) const;
@@ -63,6 +64,7 @@ class Connection {
   std::unique_ptr<grpc::ClientContext> NewContext() const;
 
  private:
+  void MoveOn(const Endpoint& endpoint);
   absl::Status Unreachable() const;
 
   ClientOptions options_;

@@ -88,8 +88,8 @@ class Writer::Pipeline {
         if (endpoint.ok()) SayFarewell(**endpoint);
         return;
       }
-      if (endpoint.ok()) connection_->Avoid(**endpoint);
       if (!backoff_) backoff_.emplace();
+      if (endpoint.ok()) connection_->Avoid(**endpoint, *backoff_);
       if (!IsTransient(status) || !connection_->KeepTrying(&*backoff_)) {
         const std::lock_guard lock(mutex_);
         failure_ = status;
