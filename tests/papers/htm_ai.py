@@ -18,7 +18,7 @@ ALPHAS = [0.1, 0.3, 0.5, 0.7, 0.9]
 PAPER_ACCURACY = {"Traffic": 0.978, "Taxi": 0.982}
 
 # Seeds on a short series and on a long one. The paper has 20 throughout, which would take hours.
-SEEDS = {"main": (20, 10), "race": (20, 20), "sweep": (3, 2), "grid": (1, 1), "lstm": (2, 1)}
+SEEDS = {"main": (20, 20), "sweep": (3, 2), "grid": (1, 1), "lstm": (3, 2)}
 STRIDE = 25  # Precision is measured at one point in this many.
 
 
@@ -83,18 +83,19 @@ class Experiments:
                     last = result[measure][:, -1]
                     lead = last - results[HTM.label][measure][:, -1]
                     row += [spread(last, 4), "" if label == HTM.label else spread(lead, 4)]
-                rows.append([*row, spread(result["rmse"][:, -1], 0)])
+                segments = f"{result['segments'][:, -1].mean():.0f}" if "segments" in result else ""
+                rows.append([*row, segments, spread(result["rmse"][:, -1], 0)])
             values = np.array(series.values)
             errors = values[series.horizon :] - values[: -series.horizon]
-            rows.append([series.name, "Last value", *[""] * 5, f"{np.mean(errors**2) ** 0.5:.0f}"])
+            rows.append([series.name, "Last value", *[""] * 6, f"{np.mean(errors**2) ** 0.5:.0f}"])
             for rule in [PRINTED, SERVED]:
                 target = PAPER_ACCURACY.get(series.name, 0.95)
                 self.report.check(
                     results[rule.label]["accuracy"][:, -1].mean() >= target,
                     f"{rule.label} reaches {target} on {series.name}",
                 )
-        header = ["Series", "Rule", "Seeds", "Accuracy", "Lead", "Precision", "Lead", "RMSE"]
-        self.report.table("Against HTM, at ω = 4.5", header, rows)
+        header = ["Series", "Rule", "Seeds", "Accuracy", "Lead", "Precision", "Lead"]
+        self.report.table("Against HTM, at ω = 4.5", [*header, "Segments", "RMSE"], rows)
 
     def plot_epochs(self) -> None:
         with self.report.plot("htm_ai_epochs", len(self.datasets), 3) as grid:
@@ -127,7 +128,7 @@ class Experiments:
         for series in self.datasets:
             results = [
                 self.lab.trials(
-                    "race", rule.but({"epochs": self.lab.epochs}), series, seeds(series, "race")
+                    "race", rule.but({"epochs": self.lab.epochs}), series, seeds(series, "main")
                 )
                 for rule in rules
             ]
@@ -139,7 +140,7 @@ class Experiments:
                 rows.append([series.name, rule.label, *texts])
         self.report.table(
             "Training to reach an accuracy: points, CPU time, and time relative to HTM "
-            f"({self.seed_counts('race')})",
+            f"({self.seed_counts('main')})",
             ["Series", "Rule", "0.80", "0.85", "0.90", "0.95"],
             rows,
         )
