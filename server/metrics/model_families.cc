@@ -1,8 +1,12 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -22,6 +26,9 @@ constexpr Micros kAlertExportTime = 15 * kMinute;
 // A Prometheus series that has ended keeps its model for weeks, but soon gives up its place here.
 constexpr Micros kEndedSeriesTime = kHour;
 constexpr int kEndedSeriesIntervals = 10;
+
+// Leaves a scrape a tenth of a busy core, which is still well inside Prometheus's timeout.
+constexpr int kScrapeNiceness = 10;
 
 // A sample with this value is left out.
 constexpr double kNoSample = std::numeric_limits<double>::quiet_NaN();
@@ -205,8 +212,13 @@ void CollectModelFamilies(const Monitor& monitor, int max_models,
       write(one);
     }
   };
-  write_each(kModelMetrics);
-  write_each(kHorizonMetrics);
+  // This is most of a scrape's work, and it takes no lock, so it can give way to requests. It has a
+  // thread of its own because a thread cannot take its priority back.
+  std::thread([&] {
+    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kScrapeNiceness);
+    write_each(kModelMetrics);
+    write_each(kHorizonMetrics);
+  }).join();
 }
 
 }  // namespace engram

@@ -11,17 +11,19 @@ import math
 import os
 import random
 import statistics
+import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 from support import remote_write  # noqa: E402
+from support.programs import running  # noqa: E402
 from support.server import Server  # noqa: E402
 
 START = 1_700_000_000
@@ -124,22 +126,15 @@ def scrapes(server: Server) -> None:
     size = max(scrape(server) for _ in range(10))
     print(f"a scrape: {size / 1e6:.1f} MB, {100 * (cpu_seconds(server) - cpu):.0f} ms of CPU")
 
-    def scrape_until(done: threading.Event) -> None:
-        while not done.is_set():
-            scrape(server)
-
+    # Another process, or the scraper would delay the probe through Python's interpreter lock.
+    scraper = ["curl", "--silent", "--noproxy", "*", f"{server.url}/metrics?[1-1000000]"]
     latencies: dict[bool, list[float]] = {False: [], True: []}
     for turn in range(10):
         steps = range(2000 * turn, 2000 * (turn + 1))
         bodies = [json_body("probe", range(i, i + 1)) for i in steps]
-        scraping, done = turn % 2 == 1, threading.Event()
-        with ThreadPoolExecutor() as pool:
-            if scraping:
-                pool.submit(scrape_until, done)
-            try:
-                latencies[scraping] += post_each(server, JSON, bodies)
-            finally:
-                done.set()
+        scraping = turn % 2 == 1
+        with running(*scraper, stdout=subprocess.DEVNULL) if scraping else nullcontext():
+            latencies[scraping] += post_each(server, JSON, bodies)
     quiet, busy = (1e3 * statistics.quantiles(latencies[key], n=100)[-1] for key in (False, True))
     print(f"p99 of one point: {quiet:.2f} ms, and {busy:.2f} ms while scraped without pause")
 
