@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/knob.h"
 #include "core/base/math.h"
 
 namespace engram {
@@ -23,7 +22,7 @@ bool Wanted(const Finding& finding, const AlertSettings& settings) {
 // chances of a false alert, as more points do.
 double Threshold(double base, double sensitivity, size_t fields) {
   return Exp(Log(base) * Exp((1 - 2 * sensitivity) * Log(3)) +
-             Log(static_cast<double>(fields)) / K(fb, 8));
+             Log(static_cast<double>(fields)) / 8);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace {
 
 constexpr uint32_t kBlock = 32;
 constexpr uint32_t kUnsettled = 20;  // The first points, whose signals mean nothing yet.
+constexpr uint32_t kYouth = 96;
 constexpr uint32_t kOldAge = 1 << 20;
 constexpr float kNoPeak = -700;
 constexpr float kFadePerBlock = kBlock / 10000.0F;  // A peak fades over about 10,000 points.
@@ -35,10 +36,24 @@ void Gauge::Side::CloseBlock() {
 
 // A series that spikes one way is allowed half as much the other way, for the return.
 double Gauge::Read(double signal, const Rules& rules) const {
-  const double deviation = mean_.empty() ? 0 : signal - mean_.mean();
+  if (points_ < kYouth) return 0;
+  const double deviation = signal - mean_.mean();
   const size_t side = deviation < 0 ? 1 : 0;
   const double peak = std::max(sides_[side].usual, sides_[1 - side].usual / 2) * rules.strictness;
-  return deviation / std::max({peak, rules.least_peak, rules.least_deviations * deviation_.mean()});
+  return deviation / AtLeast(peak, rules);
+}
+
+double Gauge::Record(double signal, const Rules& rules) const {
+  const double deviation = signal - mean_.mean();
+  const Side& side = sides_[deviation < 0 ? 1 : 0];
+  if (points_ < kYouth || std::abs(deviation) < side.usual) return 0;
+  double peak = std::max(Exp(side.logs[0]), side.block_peak);
+  for (const double waiting : waiting_) peak = std::max(peak, deviation < 0 ? -waiting : waiting);
+  return std::abs(deviation) / AtLeast(peak, rules);
+}
+
+double Gauge::AtLeast(double peak, const Rules& rules) const {
+  return std::max({peak, rules.least_peak, rules.least_deviations * deviation_.mean()});
 }
 
 void Gauge::Learn(double signal, const Rules& rules) {

@@ -21,8 +21,12 @@ class Gauge {
     bool learn = true;
   };
 
-  // How many usual peaks `signal` lies above its mean; negative if below.
+  // How many usual peaks `signal` lies above its mean; negative if below. Zero until it has
+  // seen a peak.
   double Read(double signal, const Rules& rules) const;
+
+  // How many times its highest peak `signal` lies from its mean, either way, if that is a record.
+  double Record(double signal, const Rules& rules) const;
 
   void Learn(double signal, const Rules& rules);
 
@@ -50,6 +54,8 @@ class Gauge {
     void CloseBlock();
     void Persist(Archive& archive) { archive(logs, block_peak, usual); }
   };
+
+  double AtLeast(double peak, const Rules& rules) const;
 
   RunningMean mean_{1000};
   RunningMean deviation_{1000};

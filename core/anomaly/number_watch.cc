@@ -3,16 +3,26 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/knob.h"
 #include "core/base/math.h"
 #include "core/encoding/scale.h"
 
 namespace engram {
 namespace {
 
-constexpr double kLeastShareOfSpread = 0.002;  // Smaller deviations are no peak at all,
+constexpr double kLeastShareOfSpread = 0.001;  // Smaller deviations are no peak at all,
 constexpr double kLeastShareOfLevel = 0.001;   // nor are these, in a series that stands still.
-constexpr double kShapeGain = 1.2;  // A mismatch is bounded, so its peaks stand out less.
+// Plain noise must not alert, however long it goes on. These least peaks are near 2.7 of its
+// standard deviations: in the signal's own mean deviations, and, for a lasting signal, in mean
+// errors.
+constexpr double kNoiseDeviations = 3.4;
+constexpr double kBiasNoiseErrors = 0.45;
+constexpr double kDriftNoiseErrors = 0.75;
+constexpr double kShapeGain = 1.2;   // A mismatch is bounded, so its peaks stand out less.
+constexpr double kRecordGain = 1.6;  // A record needs to beat the last by about a fifth.
+constexpr double kClearSign = 2.2;   // A strength past the default threshold.
+constexpr double kConfirmation = 2.2;
+constexpr double kFirstDayHeed = 0.6;
+constexpr double kLongestFirstDay = 500;  // Points.
 
 // An absurd distance still stands out, but must not become the yardstick for all later ones.
 double Sane(double distance, double spread) {
@@ -25,7 +35,17 @@ double Sane(double distance, double spread) {
 double Strictness(Micros interval) {
   if (interval == 0) return 1;
   const double rate = static_cast<double>(5 * kMinute) / static_cast<double>(interval);
-  return Bound(std::sqrt(std::sqrt(std::sqrt(rate))), K(smin, 0.7), K(smax, 1.5));
+  return Bound(std::sqrt(std::sqrt(std::sqrt(rate))), 0.7, 1.5);
+}
+
+// Of several clear signs, the first and plainest gives the reason.
+void Consider(double strength, AlertReason reason, double expected, Finding& finding) {
+  if (strength <= finding.strength) return;
+  if (finding.strength < kClearSign) {
+    finding.reason = reason;
+    finding.expected = expected;
+  }
+  finding.strength = strength;
 }
 
 Direction DirectionOf(double error, double departure) {
@@ -36,51 +56,72 @@ Direction DirectionOf(double error, double departure) {
 }  // namespace
 
 Finding NumberWatch::Observe(const NumberEvidence& evidence, const Tick& tick) {
+  const Gauge::Rules rules{.least_peak = LeastPeak(evidence),
+                           .strictness = Strictness(tick.interval),
+                           .learn = tick.learn};
+  const Deviations deviations = Deviate(evidence, tick, rules.least_peak);
+  ++age_;
+  const bool first_day = tick.interval > 0 && age_ < kLongestFirstDay &&
+                         age_ * static_cast<double>(tick.interval) < 1.1 * kDay;
+  Finding finding{.oddness = Oddness(evidence, deviations, rules), .value = evidence.value};
+  ReadSigns(evidence, deviations, rules, first_day, finding);
+  Consider(Stuck(evidence.value, tick.learn), AlertReason::kStuck, deviations.baseline, finding);
+  if (finding.strength > 2 * kClearSign) age_ = 0;
+  finding.direction = DirectionOf(evidence.value - finding.expected, deviations.departure);
+  return finding;
+}
+
+double NumberWatch::LeastPeak(const NumberEvidence& evidence) {
   const double still = stillness_.mean() * stillness_.mean();
   const double least = std::max(kLeastShareOfSpread * evidence.spread,
                                 kLeastShareOfLevel * std::abs(evidence.low) * still * still);
-  const Deviations deviations = Deviate(evidence, tick, least);
-  const Gauge::Rules sizes{
-      .least_peak = least, .strictness = Strictness(tick.interval), .learn = tick.learn};
-  const auto with = [&](double least_peak, double least_deviations) {
-    return Gauge::Rules{least_peak, least_deviations, sizes.strictness, tick.learn};
-  };
+  if (least * kAbsurdSpreads < greatest_least_) {
+    // What was learned on a vastly larger scale would hide everything on this one.
+    if (still < 0.5) *this = {};
+    greatest_least_ = 0;
+  }
+  greatest_least_ = std::max(greatest_least_, least);
+  return least;
+}
 
-  Finding finding{.oddness = Oddness(evidence, deviations, sizes), .value = evidence.value};
-  // Of several clear signs, the first and plainest gives the reason.
-  const auto consider = [&](double strength, AlertReason reason, double expected) {
-    if (strength <= finding.strength) return;
-    if (finding.strength < 2) {
-      finding.reason = reason;
-      finding.expected = expected;
-    }
-    finding.strength = strength;
+void NumberWatch::ReadSigns(const NumberEvidence& evidence, const Deviations& deviations,
+                            const Gauge::Rules& rules, bool first_day, Finding& finding) {
+  const auto above = [&](double least_peak, double least_deviations = 0) {
+    return Gauge::Rules{least_peak, least_deviations, rules.strictness, rules.learn};
   };
-  const auto consider_error = [&](double reading, double expected) {
-    consider(std::abs(reading), evidence.value > expected ? AlertReason::kAboveForecast : AlertReason::kBelowForecast, expected);
+  const auto miss = [&](double reading, double expected) {
+    const bool high = evidence.value > expected;
+    Consider(std::abs(reading), high ? AlertReason::kAboveForecast : AlertReason::kBelowForecast,
+             expected, finding);
   };
-  const double noise = K(noise, 3.4);
+  const double least = rules.least_peak;
   const double long_error = long_error_.mean() + least / 20;
-  consider_error(error_.Measure(deviations.error, with(least, noise)), evidence.forecast);
-  consider_error(scaled_error_.Measure(deviations.scaled / std::sqrt(long_error), with(least / long_error, noise)), evidence.forecast);
-  consider_error(bias_.Measure(deviations.error, with(least, K(n2, 3.4))), deviations.baseline);
-  const double errors = finding.strength;
-  const double drift = drift_.Measure(deviations.departure, with(least, K(n3, 3.4)));
-  const double level = level_.Measure(deviations.level, with(std::max(least, K(n5, .8) * long_error), 0));
-  if (!evidence.first_day) {
-    consider_error(drift, deviations.baseline);
-    consider(std::abs(level), AlertReason::kOutOfRange, deviations.baseline);
-  }
-  if (tick.settled) {
-    const Novelty& novelty = evidence.novelty;
-    consider(std::min(K(conf, 2.5) * errors, std::max({K(pg, 1) * pattern_.Measure(novelty.lasting * evidence.spread, with(least, K(n6, 0))),
-                       K(sg, kShapeGain) * shape_.Measure(novelty.shape, with(K(xf, 0.02), K(n7, 3.4))),
-                       K(bg, 1) * bursting_.Measure(novelty.bursting, with(K(ra0, 0.3), K(n8, 0)))})),
-             AlertReason::kUnfamiliarPattern, evidence.forecast);
-  }
-  consider(Stuck(evidence.value, tick.learn), AlertReason::kStuck, deviations.baseline);
-  finding.direction = DirectionOf(evidence.value - finding.expected, deviations.departure);
-  return finding;
+  const double least_bias = std::max(least, kBiasNoiseErrors * long_error);
+  const double least_drift = std::max(least, kDriftNoiseErrors * long_error);
+
+  miss(error_.Measure(deviations.error, above(least, kNoiseDeviations)), evidence.forecast);
+  miss(scaled_error_.Measure(deviations.scaled / std::sqrt(long_error),
+                             above(least / long_error, kNoiseDeviations)),
+       evidence.forecast);
+  // In the day after the start or a big incident, a lasting change is less of a surprise.
+  const double heed = first_day ? kFirstDayHeed : 1;
+  miss(heed * bias_.Measure(deviations.error, above(least_bias)), deviations.baseline);
+
+  // A strange pattern counts only as far as the forecasts suffer from it.
+  const double pattern =
+      std::max(kShapeGain * shape_.Measure(evidence.novelty.shape, above(0.02, 4)),
+               bursting_.Measure(evidence.novelty.bursting, above(0.3)));
+  const double confirmed = std::min(pattern, kConfirmation * finding.strength);
+
+  const double drift = drift_.Measure(deviations.departure, above(least_drift));
+  const double level = level_.Measure(deviations.level, above(least_drift));
+  const double record = range_.Record(deviations.level, above(least, kNoiseDeviations));
+  if (rules.learn) range_.Learn(deviations.level, rules);
+  miss(heed * drift, deviations.baseline);
+  const double beyond = record > 1.1 ? std::min(kRecordGain * record, kClearSign) : 0;
+  Consider(std::max(heed * std::abs(level), beyond), AlertReason::kOutOfRange, deviations.baseline,
+           finding);
+  Consider(confirmed, AlertReason::kUnfamiliarPattern, evidence.forecast, finding);
 }
 
 NumberWatch::Deviations NumberWatch::Deviate(const NumberEvidence& evidence, const Tick& tick,
@@ -104,10 +145,6 @@ NumberWatch::Deviations NumberWatch::Deviate(const NumberEvidence& evidence, con
   if (!tick.settled) {
     const auto [low, high] = std::minmax({evidence.forecast, previous_, deviations.baseline});
     expected = Bound(evidence.value, low, high);
-  }
-  // However wrong the forecast, what also happened a day or a week ago is no surprise.
-  for (const double repeat : evidence.repeats) {
-    if (std::abs(evidence.value - repeat) < K(alibi, 0.1) * std::abs(evidence.value - expected)) expected = repeat;
   }
   deviations.error = Sane(evidence.value - expected, spread) / std::sqrt(tick.steps);
   deviations.scaled = deviations.error / std::sqrt(evidence.foreseen_error + typical / 10);
@@ -139,7 +176,7 @@ double NumberWatch::Oddness(const NumberEvidence& evidence, const Deviations& de
           odd_error_.Measure(deviations.scaled * std::sqrt(spread), rules) +
           (odd_moment_.Measure(novelty.brief * spread, rules) +
            odd_pattern_.Measure(novelty.lasting * spread, rules)) /
-              K(od, 2)) /
+              2) /
          3;
 }
 
@@ -152,9 +189,9 @@ double NumberWatch::Excess::Measure(double x, const Gauge::Rules& rules) {
 }
 
 void NumberWatch::Persist(Archive& archive) {
-  archive(error_, scaled_error_, bias_, level_, drift_, bursting_, pattern_, shape_, runs_);
+  archive(error_, scaled_error_, bias_, level_, drift_, bursting_, range_, shape_, runs_);
   archive(odd_departure_, odd_error_, odd_moment_, odd_pattern_);
-  archive(long_error_, stillness_, centre_, offset_, previous_, run_);
+  archive(long_error_, stillness_, centre_, offset_, previous_, age_, greatest_least_, run_);
 }
 
 }  // namespace engram

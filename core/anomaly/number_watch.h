@@ -2,7 +2,6 @@
 // level, a pattern that the memories do not know, and a value that has stuck.
 #pragma once
 
-#include <array>
 #include <optional>
 
 #include "core/anomaly/finding.h"
@@ -27,8 +26,6 @@ struct NumberEvidence {
   double foreseen_error = 0;
   double typical_error = 0;
   std::optional<double> seasonal;  // What is usual at this time of day.
-  bool first_day = false;  // A day's cycle is being learned, so a new level is no news.
-  std::array<double, 2> repeats = {};  // The values a day and a week ago, or else the forecast.
   double low = 0;                  // The usual range.
   double spread = 1;
   Novelty novelty;
@@ -74,18 +71,21 @@ class NumberWatch {
     double departure = 0;  // From that.
   };
 
+  double LeastPeak(const NumberEvidence& evidence);
+  void ReadSigns(const NumberEvidence& evidence, const Deviations& deviations,
+                 const Gauge::Rules& rules, bool first_day, Finding& finding);
   Deviations Deviate(const NumberEvidence& evidence, const Tick& tick, double least);
   double Stuck(double value, bool learn);
   double Oddness(const NumberEvidence& evidence, const Deviations& deviations,
                  const Gauge::Rules& rules);
 
   Sign error_{RunningMean(kSudden)};
-  Sign scaled_error_{RunningMean(kSudden)};
+  Gauge scaled_error_;
   Sign bias_{RunningMean(kLasting)};
   Sign level_{RunningMean(kLasting)};
   Sign drift_{RunningMean(kLasting)};
   Sign bursting_{RunningMean(10)};
-  Gauge pattern_;
+  Gauge range_;
   Gauge shape_;
   Gauge runs_;
   Excess odd_departure_{RunningMean(kSudden)};
@@ -97,7 +97,9 @@ class NumberWatch {
   RunningMean centre_{50};
   RunningMean offset_{100};  // From the seasonal value.
   double previous_ = 0;
-  double run_ = 0;  // Of repeats.
+  double age_ = 0;             // Points since the start, or since the last big incident.
+  double greatest_least_ = 0;  // The largest that a least peak has been.
+  double run_ = 0;             // Of repeats.
 };
 
 }  // namespace engram

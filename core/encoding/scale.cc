@@ -5,7 +5,7 @@
 namespace engram {
 namespace {
 
-constexpr double kFarSpreads = 8;  // Values that stay this far out move the range at once.
+constexpr double kFarSpreads = 8;    // Values that stay this far out move the range at once.
 constexpr double kRangeSlack = 0.2;  // The share of the spread that an end must move by.
 constexpr int kSampleEvery = 8;
 constexpr int kMostPointsBetweenMeasures = 256;
@@ -13,7 +13,7 @@ constexpr int kMostPointsBetweenMeasures = 256;
 }  // namespace
 
 double Scale::Observe(double value, bool learn) {
-  value = Bound(value, -kLargestValue, kLargestValue);
+  if (std::abs(value) >= kLargestValue) return Tame(previous_[0]);
   if (samples_.empty()) previous_ = {value, value};
   const double believed =
       Bound(value, std::min(previous_[0], previous_[1]), std::max(previous_[0], previous_[1]));

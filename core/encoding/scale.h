@@ -13,7 +13,7 @@
 
 namespace engram {
 
-// Larger magnitudes are taken as this, which leaves room to square and sum them.
+// Magnitudes from here up are never believed, which leaves room to square and sum the rest.
 inline constexpr double kLargestValue = 1e100;
 inline constexpr double kSmallestSpread = 1e-100;
 inline constexpr double kAbsurdSpreads = 1000;  // From the range.
@@ -42,7 +42,6 @@ class Scale {
     return Bound(((value - low_) / spread_ + 0.15) / 1.3, 0, 1);
   }
 
-  
   bool whole() const { return whole_; }  // Whether all values so far were whole numbers.
   bool nonnegative() const { return nonnegative_; }
 

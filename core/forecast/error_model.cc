@@ -43,7 +43,8 @@ ErrorModel::Guess ErrorModel::Foresee(const Clues& clues, const Circumstances& n
                           now.height * typical / now.spread};
   auto* next = std::ranges::copy(clues.doubts, guess.inputs.begin()).out;
   for (const double input : own) *next++ = InSpreads(input, now.spread);
-  for (float& input : guess.inputs) input = static_cast<float>(Bound(input, -kLargestError, kLargestError));
+  for (float& input : guess.inputs)
+    input = static_cast<float>(Bound(input, -kLargestError, kLargestError));
   guess.size = Bound(typical + now.spread * regression_.Predict(guess.inputs),
                      kLeastShare * typical, kLargestError * now.spread);
   return guess;
@@ -74,9 +75,10 @@ void ErrorModel::Observe(const Guess& guess, double error, double spread, bool l
 }
 
 void ErrorModel::Recount() {
+  const double furthest = 2 + total_ / 4;  // The first errors were foreseen by pure guess.
   for (Range& range : ranges_) {
-    range.below = std::min(Quantile((1 - range.coverage) / 2), 0.0);
-    range.above = std::max(Quantile((1 + range.coverage) / 2), 0.0);
+    range.below = Bound(Quantile((1 - range.coverage) / 2), -furthest, 0);
+    range.above = Bound(Quantile((1 + range.coverage) / 2), 0, furthest);
   }
   const auto fade = static_cast<float>(kErrorsCounted / (kErrorsCounted + uncounted_));
   for (float& count : counts_) count = count < 1e-6F ? 0 : count * fade;

@@ -17,13 +17,14 @@ double LikeTheField(double x, const Scale& scale) {
 }  // namespace
 
 NumberForecaster::NumberForecaster(const ReadoutConfig& config, const Shape& shape)
-    : trace_(config.season_bins) {
+    : config_(config),
+      coverages_(shape.coverages.begin(), shape.coverages.end()),
+      clues_(Clues::Count(shape.episodes, shape.other_fields)),
+      layout_(shape.layout),
+      trace_(config.season_bins) {
   const std::vector<int> horizons = WithNextStep(shape.horizons);
   readouts_.reserve(horizons.size());
-  for (const int horizon : horizons) {
-    readouts_.emplace_back(config, horizon, shape.coverages,
-                           Clues::Count(shape.episodes, shape.other_fields), shape.layout);
-  }
+  for (const int horizon : horizons) readouts_.push_back(NewReadout(horizon));
   published_.reserve(shape.horizons.size());
   for (const int horizon : shape.horizons) {
     published_.push_back({Pending<Bet>(horizon), Scoreboard(horizon)});
@@ -46,7 +47,10 @@ void NumberForecaster::Observe(const Reading& reading, const Scale& scale, const
     const Bet* bet = published.bets.Due(tick.slot);
     if (bet != nullptr) Settle(*bet, reading.raw, published.scoreboard);
   }
-  trace_.Observe(reading.value, scale, tick);
+  // Weights and error sizes from another scale or sampling interval would only mislead.
+  if (trace_.Observe(reading.value, scale, tick) || (tick.retimed && tick.learn)) {
+    for (Readout& readout : readouts_) readout = NewReadout(readout.horizon());
+  }
   if (std::abs(reading.raw) <= kLargestScored) latest_ = reading.raw;
 }
 
@@ -57,7 +61,8 @@ void NumberForecaster::Settle(const Bet& bet, double actual, Scoreboard& scorebo
                     .error = std::abs(actual - bet.value),
                     .covered = bet.lower <= actual && actual <= bet.upper ? 1.0 : 0.0};
   for (int rule = 0; rule < kNaiveRules; ++rule) {
-    outcome.naive_errors[rule] = std::abs(actual - (std::abs(bet.naive[rule]) > kLargestScored ? bet.value : bet.naive[rule]));
+    outcome.naive_errors[rule] = std::abs(
+        actual - (std::abs(bet.naive[rule]) > kLargestScored ? bet.value : bet.naive[rule]));
   }
   scoreboard.Add(outcome);
 }

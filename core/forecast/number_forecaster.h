@@ -76,9 +76,14 @@ class NumberForecaster {
     void Persist(Archive& archive) { archive(bets, scoreboard); }
   };
 
+  Readout NewReadout(int horizon) const { return {config_, horizon, coverages_, clues_, layout_}; }
   static void Settle(const Bet& bet, double actual, Scoreboard& scoreboard);
   std::array<double, kNaiveRules> NaiveForecasts(Micros clock, const Scale& scale) const;
 
+  ReadoutConfig config_;
+  std::vector<double> coverages_;
+  int clues_;
+  CellLayout layout_;
   Trace trace_;
   std::vector<Readout> readouts_;
   std::vector<Published> published_;  // For the last readouts.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/knob.h"
 #include "core/base/math.h"
 
 namespace engram {
@@ -23,10 +22,6 @@ size_t Readout::Bytes(int horizon, int clues, CellLayout layout) {
 }
 
 void Readout::Observe(double value, const Tick& tick) {
-  if (tick.retimed && tick.learn) {
-    by_clues_.Loosen();
-    blend_.Loosen();
-  }
   const Made* made = pending_.Due(tick.slot);
   if (made == nullptr) return;
   errors_.Observe(made->guess, value - made->value, made->spread, tick.learn);
@@ -41,10 +36,12 @@ void Readout::Learn(const Made& made, double value) {
   const double miss = change - by_clues_.Predict(made.clues);
   double squares = 0;
   for (const float clue : made.clues) squares += static_cast<double>(clue) * clue;
+  if (std::max(std::sqrt(squares), std::abs(change)) >= kAbsurdSpreads) return;
   // A sample with huge clues counts no more than one with merely large ones.
   const double leverage = std::sqrt(squares) / 70;
-  const double excess = std::max(std::sqrt(squares) / K(exc, 8), 1.0);
-  by_clues_.Learn(made.clues, change, 1 / (std::max(std::abs(miss), typical * excess) + leverage) / excess);
+  const double excess = std::max(std::sqrt(squares) / 8, 1.0);
+  by_clues_.Learn(made.clues, change,
+                  1 / (std::max(std::abs(miss), typical * excess) + leverage) / excess);
 
   by_cells_.Nudge(made.cells, cell_rate_ * Bound(miss - by_cells_.Predict(made.cells), -2 * typical,
                                                  2 * typical));

@@ -51,12 +51,6 @@ void Regression::Solve() {
   unsolved_ = 0;
 }
 
-void Regression::Loosen() {
-  const double kept = 16 / std::max(samples_, 16.0);
-  for (float& sum : sums_) sum *= static_cast<float>(kept);
-  samples_ *= kept;
-}
-
 void Regression::Persist(Archive& archive) {
   archive(sums_, weights_, samples_, unsolved_);
   archive.Require(samples_ >= 0 && unsolved_ >= 0 && unsolved_ < kMostUnsolved);

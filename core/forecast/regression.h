@@ -26,9 +26,6 @@ class Regression {
   double Predict(std::span<const float> inputs) const;
   void Learn(std::span<const float> inputs, double target, double weight);
 
-  // Lets a few new samples outweigh all the old ones.
-  void Loosen();
-
   void Persist(Archive& archive);
 
  private:

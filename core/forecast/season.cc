@@ -65,7 +65,8 @@ void Season::CloseBin(const Scale& scale) {
   bin = bin.Tamed(scale);
   const double distance = std::abs(value - bin.quick);
   // One odd cycle moves the means only a little way.
-  const double reach = bin.cycles < 3 ? distance : 2 * bin.deviation + scale.spread() / 50;
+  const double reach = bin.cycles < 3 ? std::min(distance, 2 * scale.spread())
+                                      : 2 * bin.deviation + scale.spread() / 50;
   bin.deviation +=
       (std::min(distance, 2 * reach) - bin.deviation) / std::min<int>(bin.cycles, kDeviationCycles);
   bin.cycles = std::min(bin.cycles + 1, kSteadyCycles);

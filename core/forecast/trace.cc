@@ -13,7 +13,7 @@ constexpr double kMeanReach = 2;  // In spreads: how far one value may pull a ru
 
 }  // namespace
 
-void Trace::Observe(double value, const Scale& scale, const Tick& tick) {
+bool Trace::Observe(double value, const Scale& scale, const Tick& tick) {
   if (tick.starts_sequence || means_[0].empty()) {
     lags_.fill(value);
     for (RunningMean& mean : means_) mean.Clear();
@@ -44,24 +44,26 @@ void Trace::Observe(double value, const Scale& scale, const Tick& tick) {
       mean->Set(Bound(mean->mean(), -4 * reach, 4 * reach));
       mean->Add(now);
     }
-    if (tick.learn && far_points_ < kLevelShiftPoints / 4) seasons_[cycle].Learn(clock, value, scale);
+    if (tick.learn && far_points_ < kLevelShiftPoints / 4)
+      seasons_[cycle].Learn(clock, value, scale);
   }
-  if (tick.learn) FollowLevel(value, scale);
+  return tick.learn && FollowLevel(value, scale);
 }
 
 // A season that crept to a far level bin by bin would lose its shape, so it is moved there whole.
-void Trace::FollowLevel(double value, const Scale& scale) {
+bool Trace::FollowLevel(double value, const Scale& scale) {
   const double distance = departures_[kDaily].now;
   // The spread soon grows to span both levels, so "far" is fixed when the run begins.
   if (far_points_ == 0) far_distance_ = std::copysign(2 * scale.spread(), distance);
   far_points_ = distance / far_distance_ > 1 ? far_points_ + 1 : 0;
-  if (far_points_ < kLevelShiftPoints) return;
+  if (far_points_ < kLevelShiftPoints) return false;
   far_points_ = 0;
   for (Season& season : seasons_) season.Shift(distance);
   for (RunningMean& mean : means_) mean.Set(value);
   for (Departure& departure : departures_) {
     departure = {.usual = {value, value, value}};
   }
+  return distance / far_distance_ > 8;
 }
 
 void Trace::FitSeasons(Micros interval) {

@@ -33,7 +33,8 @@ class Trace {
 
   static size_t FullBytes(int season_bins) { return sizeof(Season::Bin) * kCycles * season_bins; }
 
-  void Observe(double value, const Scale& scale, const Tick& tick);
+  // Returns whether the field has just settled at a level that dwarfs its old range.
+  bool Observe(double value, const Scale& scale, const Tick& tick);
 
   // The latest value and those one and two intervals before it, interpolated across gaps.
   const std::array<double, 3>& lags() const { return lags_; }
@@ -46,11 +47,13 @@ class Trace {
   // with the day's answer, and the day with its present.
   std::array<Season::Bin, kCycles> Usual(Micros clock, const Scale& scale) const;
 
-  void Persist(Archive& archive) { archive(lags_, means_, seasons_, departures_, far_points_, far_distance_); }
+  void Persist(Archive& archive) {
+    archive(lags_, means_, seasons_, departures_, far_points_, far_distance_);
+  }
 
  private:
   void FitSeasons(Micros interval);
-  void FollowLevel(double value, const Scale& scale);
+  bool FollowLevel(double value, const Scale& scale);
 
   std::array<double, 3> lags_ = {};
   std::array<RunningMean, 4> means_ = {RunningMean(4), RunningMean(16), RunningMean(64),

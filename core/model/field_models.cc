@@ -13,21 +13,14 @@ Finding NumberModel::Step(const FieldStep& step, float& surprise) {
                           .foreseen_error = expected.error,
                           .typical_error = forecaster.typical_error(),
                           .seasonal = std::nullopt,
-                          .repeats = {expected.value, expected.value},
                           .low = scale.low(),
                           .spread = scale.spread(),
                           .novelty = {}};
   surprise = InSpreads(reading.value - expected.value, scale.spread());
 
   forecaster.Observe(reading, scale, step.tick);
-  const Trace& trace = forecaster.trace();
-  for (const int cycle : {Trace::kDaily, Trace::kWeekly}) {
-    const Season::Bin& usual = trace.departure(cycle).usual;
-    if (usual.cycles == 0) continue;
-    evidence.repeats[cycle] = usual.last;
-    if (cycle == Trace::kDaily) evidence.seasonal = usual.steady;
-  }
-  evidence.first_day = !evidence.seasonal && trace.season(Trace::kDaily).period() == kDay;
+  const Season::Bin& daily = forecaster.trace().departure(Trace::kDaily).usual;
+  if (daily.cycles > 0) evidence.seasonal = daily.steady;
   NumberForecaster::Recalled recalled;
   if (const Memories* memories = step.memories) {
     evidence.novelty = memories->novelty();

@@ -1,6 +1,5 @@
 #include "core/model/memories.h"
 
-#include "core/base/knob.h"
 #include "core/forecast/category_forecaster.h"
 #include "core/forecast/clues.h"
 
@@ -27,7 +26,7 @@ std::vector<View> ViewsOf(std::span<const Field> fields) {
   }
   const View::Term change = {static_cast<int>(fields.size()), PointEncoder::kCodesPerSpread / 4, 1};
   return {{.terms = all, .fade_bits = 1, .day_weight = 0.15, .week_weight = 0.02},
-          {.terms = first, .fade_bits = int(K(f1, 7)), .day_weight = K(d1, 0.01)},
+          {.terms = first, .fade_bits = 7, .day_weight = 0.01},
           {.terms = {change}, .fade_bits = 3, .day_weight = 0.05, .week_weight = 0.01}};
 }
 

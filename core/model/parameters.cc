@@ -16,8 +16,8 @@ std::optional<Parameters> Preset(std::string_view name) {
     preset.encoder.samples = 128;
     preset.region = CompactRegion();
     preset.algorithm = Algorithm::kTplLa;
-    preset.episodes.steps = 512;
-    preset.readout.season_bins = 168;
+    preset.episodes.steps = 256;
+    preset.readout.season_bins = 96;
     preset.detector.alerts_kept = 8;
   } else if (name == "paper-htm-ai") {
     preset.algorithm = Algorithm::kHtmAi;
