@@ -20,7 +20,7 @@ constexpr double kDriftNoiseErrors = 0.75;
 constexpr double kShapeGain = 1.2;   // A mismatch is bounded, so its peaks stand out less.
 constexpr double kRecordGain = 1.6;  // A record needs to beat the last by about a fifth.
 constexpr double kClearSign = 2.2;   // A strength past the default threshold.
-constexpr double kConfirmation = 2.2;
+constexpr double kConfirmation = 2;  // How far a pattern's strength may exceed the errors'.
 constexpr double kFirstDayHeed = 0.6;
 constexpr double kLongestFirstDay = 500;  // Points.
 

@@ -53,7 +53,8 @@ class Season {
 
  private:
   int Index(Micros clock) const {
-    return static_cast<int>(clock % period_ * std::ssize(bins_) / period_);
+    const Micros phase = clock % period_;
+    return static_cast<int>((phase < 0 ? phase + period_ : phase) * std::ssize(bins_) / period_);
   }
   void CloseBin(const Scale& scale);
 
