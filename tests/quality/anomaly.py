@@ -16,7 +16,7 @@ def average_precision(scores: Sequence[float], labels: Sequence[bool]) -> float:
     seen = found = 0
     area = 0.0
     for _, tied in groupby(
-        sorted(zip(scores, labels, strict=False), reverse=True), key=lambda pair: pair[0]
+        sorted(zip(scores, labels, strict=True), reverse=True), key=lambda pair: pair[0]
     ):
         hits = [label for _, label in tied]
         seen += len(hits)

@@ -7,6 +7,7 @@ and zero, which wins on sparse counts.
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, geometric_mean, median_low
 
@@ -44,7 +45,7 @@ def naive_errors(series: Series, pairs: Sequence[tuple[int, int]], period: int) 
 def score(series: Series, rows: Sequence[Row], horizon: int, first_row: int) -> Score:
     """Scores every forecast whose target time has a row at or after `first_row`."""
     times = series.times
-    interval = median_low(b - a for a, b in zip(times, times[1:], strict=False))
+    interval = median_low(b - a for a, b in pairwise(times))
     row_at = {time: index for index, time in enumerate(times)}
     targets = ((now, row_at.get(time + horizon * interval, -1)) for now, time in enumerate(times))
     pairs = [(now, target) for now, target in targets if target >= first_row]

@@ -95,9 +95,7 @@ def backtest_all(
         raise SystemExit("no data files found")
     with ThreadPoolExecutor(max_workers=2) as pool:
         results = list(
-            zip(
-                all_series, pool.map(lambda s: backtest(engram, s, flags), all_series), strict=False
-            )
+            zip(all_series, pool.map(lambda s: backtest(engram, s, flags), all_series), strict=True)
         )
     for series, rows in results[:: len(results) // 3 + 1]:
         check_no_look_ahead(engram, series, rows, flags)
