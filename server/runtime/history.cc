@@ -1,6 +1,7 @@
 #include "server/runtime/history.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -8,6 +9,11 @@
 #include "server/runtime/limits.h"
 
 namespace engram {
+
+History::History(const Config& config)
+    : capacity_(config.preset == "compact" ? kCompactHistoryPoints : kHistoryPoints),
+      horizon_(config.horizons.front()),
+      coverage_(config.coverages.back()) {}
 
 void History::Add(std::optional<Micros> time, double value, const Result& result) {
   Step step{.time = time.value_or(0),
@@ -30,9 +36,9 @@ void History::Add(std::optional<Micros> time, double value, const Result& result
   }
   score_ = result.anomaly_score;
   raw_anomaly_ = result.raw_anomaly;
-  if (steps_.size() < kHistoryPoints) return steps_.push_back(step);
+  if (steps_.size() < capacity_) return steps_.push_back(step);
   steps_[oldest_] = step;
-  oldest_ = (oldest_ + 1) % kHistoryPoints;
+  oldest_ = (oldest_ + 1) % capacity_;
 }
 
 void History::Describe(int64_t points, v1::GetHistoryResponse* out) const {
@@ -72,9 +78,11 @@ const History::Step* History::ForecastFor(size_t index) const {
 }
 
 void History::Persist(Archive& archive) {
-  archive.Growing(steps_, kHistoryPoints);
+  archive.Growing(steps_, capacity_);
+  // Doubling from an odd size would overshoot the ring.
+  if (archive.reading()) steps_.reserve(std::bit_ceil(steps_.size()));
   archive(oldest_, score_, raw_anomaly_);
-  archive.Require(oldest_ == 0 || (oldest_ < kHistoryPoints && steps_.size() == kHistoryPoints));
+  archive.Require(oldest_ == 0 || (oldest_ < capacity_ && steps_.size() == capacity_));
 }
 
 void History::Step::Persist(Archive& archive) {

@@ -14,8 +14,7 @@ namespace engram {
 class History {
  public:
   // Follows the shortest horizon and the widest interval of a resolved config.
-  explicit History(const Config& config)
-      : horizon_(config.horizons.front()), coverage_(config.coverages.back()) {}
+  explicit History(const Config& config);
 
   // Takes a point that was `ok`. `value` is NaN for a category.
   void Add(std::optional<Micros> time, double value, const Result& result);
@@ -51,6 +50,7 @@ class History {
   const Step& At(size_t index) const { return steps_[(oldest_ + index) % steps_.size()]; }
   const Step* ForecastFor(size_t index) const;
 
+  size_t capacity_;
   size_t horizon_;
   double coverage_;
   std::vector<Step> steps_;  // A ring, once it is full.

@@ -56,6 +56,13 @@ TEST_F(ModelsTest, CreateTellsTheResolvedConfigAndTheSize) {
   EXPECT_EQ(Get(runtime(), "a")->uid(), model.uid());
 }
 
+TEST_F(ModelsTest, AGrownCompactModelFitsIn64KiBWithItsHistory) {
+  Feed(runtime(), Plain("a", 0, 100));
+  Restart();
+  Feed(runtime(), Plain("a", 100, 8000));
+  EXPECT_LE(Get(runtime(), "a")->memory_bytes(), 64 << 10);
+}
+
 TEST_F(ModelsTest, RefusesBadLabels) {
   for (const Labels& labels : std::vector<Labels>{
            {{"", "x"}}, {{"a", "\xff"}}, {{"a", std::string(kMaxLabelBytes, 'x')}}}) {
@@ -143,10 +150,10 @@ TEST_F(ModelsTest, ReadsTellTheLatestAndChangeNothing) {
   EXPECT_TRUE(Ask(runtime(), &Service::ListAlerts, "a").ok());
 
   const v1::GetHistoryResponse history = Ask(runtime(), &Service::GetHistory, "a").value();
-  ASSERT_EQ(history.points_size(), kHistoryPoints);
-  EXPECT_EQ(history.points(0).index(), 300 - kHistoryPoints);
-  EXPECT_EQ(history.points(0).value(), batch.points(300 - kHistoryPoints).value());
-  EXPECT_EQ(history.points(kHistoryPoints - 1).forecast().DebugString(), last);
+  ASSERT_EQ(history.points_size(), kCompactHistoryPoints);
+  EXPECT_EQ(history.points(0).index(), 300 - kCompactHistoryPoints);
+  EXPECT_EQ(history.points(0).value(), batch.points(300 - kCompactHistoryPoints).value());
+  EXPECT_EQ(history.points(kCompactHistoryPoints - 1).forecast().DebugString(), last);
   EXPECT_EQ(SummaryOf("a").expected, fed.results(298).forecasts(0).value());
   EXPECT_EQ(Feed(runtime(), Plain("a", 300, 310)), Expected(300, 310));
 }
