@@ -46,6 +46,7 @@ void Scale::Sample(double value, bool surprising) {
 // a count that is mostly zero, it reaches to the typical exception.
 void Scale::Measure() {
   std::ranges::sort(samples_);
+  median_ = samples_[(samples_.size() - 1) / 2];
   const size_t trimmed = samples_.size() < 5 ? 0 : 1 + samples_.size() / 50;
   const double low = samples_[trimmed];
   double spread = samples_[samples_.size() - 1 - trimmed] - low;
@@ -69,8 +70,8 @@ void Scale::Measure() {
 
 void Scale::Persist(Archive& archive) {
   archive.Growing(samples_, capacity_);
-  archive(random_, until_measure_, previous_, low_, spread_, floor_, ceiling_, flat_, whole_,
-          nonnegative_);
+  archive(random_, until_measure_, previous_, low_, spread_, median_, floor_, ceiling_, flat_,
+          whole_, nonnegative_);
   archive.Require(until_measure_ >= 0 && spread_ >= kSmallestSpread && floor_ <= ceiling_);
 }
 

@@ -35,6 +35,7 @@ class Scale {
   // changes what encodings mean.
   double low() const { return low_; }
   double spread() const { return spread_; }
+  double median() const { return median_; }
 
   // A value's place from 0 to 1, with a margin that keeps values just outside the range apart from
   // those just inside.
@@ -58,6 +59,7 @@ class Scale {
   std::array<double, 2> previous_ = {};
   double low_ = 0;
   double spread_ = 1;
+  double median_ = 0;
   double floor_ = 0;
   double ceiling_ = 0;
   bool flat_ = true;  // All sampled values are equal.

@@ -45,7 +45,9 @@ void NumberForecaster::Observe(const Reading& reading, const Scale& scale, const
   for (Readout& readout : readouts_) readout.Observe(reading.value, tick);
   for (Published& published : published_) {
     const Bet* bet = published.bets.Due(tick.slot);
-    if (bet != nullptr) Settle(*bet, reading.raw, published.scoreboard);
+    if (bet == nullptr) continue;
+    Settle(*bet, reading.raw, published.scoreboard);
+    if (tick.learn) published.safeguard.Learn(bet->candidates, reading.value, scale.spread());
   }
   // Weights and error sizes from another scale or sampling interval would only mislead.
   if (trace_.Observe(reading.value, scale, tick) || (tick.retimed && tick.learn)) {
@@ -61,8 +63,9 @@ void NumberForecaster::Settle(const Bet& bet, double actual, Scoreboard& scorebo
                     .error = std::abs(actual - bet.value),
                     .covered = bet.lower <= actual && actual <= bet.upper ? 1.0 : 0.0};
   for (int rule = 0; rule < kNaiveRules; ++rule) {
-    outcome.naive_errors[rule] = std::abs(
-        actual - (std::abs(bet.naive[rule]) > kLargestScored ? bet.value : bet.naive[rule]));
+    const double naive = bet.candidates[1 + rule];
+    outcome.naive_errors[rule] =
+        std::abs(actual - (std::abs(naive) > kLargestScored ? bet.value : naive));
   }
   scoreboard.Add(outcome);
 }
@@ -81,31 +84,33 @@ void NumberForecaster::Predict(const Scale& scale, const Recalled& recalled, con
     if (i == 0) next_step_ = estimate;
     if (i < unpublished) continue;
 
+    Published& published = published_[i - unpublished];
+    const Safeguard::Candidates candidates = WithNaive(estimate.value, clues.clock, scale);
+    const double value =
+        inputs.imposed ? estimate.value : published.safeguard.Choose(candidates, scale.spread());
     Forecast& forecast = forecasts[i - unpublished];
-    forecast.value = LikeTheField(estimate.value, scale);
+    forecast.value = LikeTheField(value, scale);
     for (size_t k = 0; k < forecast.intervals.size(); ++k) {
       const ErrorModel::Range& range = readout.errors().ranges()[k];
-      forecast.intervals[k].lower =
-          LikeTheField(estimate.value + range.below * estimate.error, scale);
-      forecast.intervals[k].upper =
-          LikeTheField(estimate.value + range.above * estimate.error, scale);
+      forecast.intervals[k].lower = LikeTheField(value + range.below * estimate.error, scale);
+      forecast.intervals[k].upper = LikeTheField(value + range.above * estimate.error, scale);
     }
-    published_[i - unpublished].bets.Put(tick.slot) = {
-        forecast.value, forecast.intervals.back().lower, forecast.intervals.back().upper,
-        NaiveForecasts(clues.clock, scale)};
+    published.bets.Put(tick.slot) = {forecast.value, forecast.intervals.back().lower,
+                                     forecast.intervals.back().upper, candidates};
   }
 }
 
 // A rule with no past to repeat falls back on the one before it.
-std::array<double, kNaiveRules> NumberForecaster::NaiveForecasts(Micros clock,
-                                                                 const Scale& scale) const {
+Safeguard::Candidates NumberForecaster::WithNaive(double forecast, Micros clock,
+                                                  const Scale& scale) const {
   const auto a_cycle_ago = [&](int cycle, Micros period, double otherwise) {
     const Season& season = trace_.season(cycle);
     const Season::Bin* bin = season.period() == period ? season.At(clock) : nullptr;
     return bin != nullptr ? scale.Tame(bin->last) : otherwise;
   };
   const double yesterday = a_cycle_ago(Trace::kDaily, kDay, latest_);
-  return {latest_, yesterday, a_cycle_ago(Trace::kWeekly, kWeek, yesterday)};
+  return {forecast, latest_, yesterday, a_cycle_ago(Trace::kWeekly, kWeek, yesterday),
+          scale.median()};
 }
 
 }  // namespace engram

@@ -1,7 +1,6 @@
 // Forecasts one number field at each horizon, with intervals, and scores those forecasts.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -12,6 +11,7 @@
 #include "core/forecast/forecast.h"
 #include "core/forecast/pending.h"
 #include "core/forecast/readout.h"
+#include "core/forecast/safeguard.h"
 #include "core/forecast/scoreboard.h"
 #include "core/forecast/trace.h"
 
@@ -64,21 +64,22 @@ class NumberForecaster {
     double value = 0;
     double lower = 0;
     double upper = 0;
-    std::array<double, kNaiveRules> naive = {};
+    Safeguard::Candidates candidates = {};
 
-    void Persist(Archive& archive) { archive(value, lower, upper, naive); }
+    void Persist(Archive& archive) { archive(value, lower, upper, candidates); }
   };
 
   struct Published {
     Pending<Bet> bets;
     Scoreboard scoreboard;
+    Safeguard safeguard = {};
 
-    void Persist(Archive& archive) { archive(bets, scoreboard); }
+    void Persist(Archive& archive) { archive(bets, scoreboard, safeguard); }
   };
 
   Readout NewReadout(int horizon) const { return {config_, horizon, coverages_, clues_, layout_}; }
   static void Settle(const Bet& bet, double actual, Scoreboard& scoreboard);
-  std::array<double, kNaiveRules> NaiveForecasts(Micros clock, const Scale& scale) const;
+  Safeguard::Candidates WithNaive(double forecast, Micros clock, const Scale& scale) const;
 
   ReadoutConfig config_;
   std::vector<double> coverages_;
