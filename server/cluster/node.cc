@@ -55,8 +55,7 @@ class RunningNode final : public Node {
     peer_options_ = {*secret, *authority, options_.peer_name};
 
     runtime_options.clustered = true;
-    absl::StatusOr<std::unique_ptr<Runtime>> runtime =
-        Runtime::Open(store_.get(), std::move(runtime_options));
+    absl::StatusOr<std::unique_ptr<Runtime>> runtime = Runtime::Open(store_.get(), runtime_options);
     if (!runtime.ok()) return runtime.status();
     runtime_ = *std::move(runtime);
     forwarder_ = MakeForwarder(*runtime_, routes_);
@@ -133,7 +132,7 @@ absl::StatusOr<std::unique_ptr<Node>> Node::Open(ClusterOptions options,
   absl::StatusOr<std::unique_ptr<Database>> database = Database::Open(options.postgres_url);
   if (!database.ok()) return database.status();
   auto node = std::make_unique<RunningNode>(std::move(options), security, *std::move(database));
-  if (absl::Status status = node->Prepare(std::move(runtime_options)); !status.ok()) return status;
+  if (absl::Status status = node->Prepare(runtime_options); !status.ok()) return status;
   return node;
 }
 

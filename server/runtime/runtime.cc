@@ -27,7 +27,7 @@ absl::Status ShuttingDown() {
 class LocalRuntime final : public Runtime {
  public:
   LocalRuntime(Store* store, RuntimeOptions options)
-      : options_(std::move(options)),
+      : options_(options),
         residency_(options_, &counters_),
         parts_{*store, counters_, residency_, committer_},
         registry_(parts_, scheduler_),
@@ -181,7 +181,7 @@ class LocalRuntime final : public Runtime {
 absl::StatusOr<std::unique_ptr<Runtime>> Runtime::Open(Store* store, RuntimeOptions options) {
   std::vector<Lease> leases;
   for (int shard = 0; shard < kShards && !options.clustered; ++shard) leases.push_back({shard, 0});
-  std::unique_ptr<Runtime> runtime = std::make_unique<LocalRuntime>(store, std::move(options));
+  std::unique_ptr<Runtime> runtime = std::make_unique<LocalRuntime>(store, options);
   if (leases.empty()) return runtime;
   if (absl::Status status = runtime->Acquire(leases); !status.ok()) return status;
   return runtime;
