@@ -38,7 +38,7 @@ TEST(Forecasts, WorkWithoutTimes) {
 
 TEST(Forecasts, FollowATrendBeyondAllEarlierValues) {
   Feeder feeder(kHour);
-  const auto trend = [](Micros t) { return Wave(t) + static_cast<double>((t - kMonday) / kHour); };
+  const auto trend = [](Micros t) { return Wave(t) + static_cast<double>(t - kMonday) / kHour; };
   feeder.Run(30 * kDay, trend, 1);
   const Stretch later = feeder.Run(60 * kDay, trend, 1);
   EXPECT_LT(later.errors[1], 3) << "the last value is off by 39";
