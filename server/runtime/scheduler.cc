@@ -8,6 +8,9 @@
 namespace engram {
 namespace {
 
+// Loads and snapshots take milliseconds, so they give way to calls that take microseconds.
+constexpr int kBackgroundNiceness = 5;
+
 constexpr Micros kSnapshotAge = 30 * kSecond;
 
 // Writing this many bytes of snapshot is taken to cost as much as replaying a point.
@@ -31,8 +34,8 @@ Scheduler::Scheduler(const Parts& parts, int workers, int64_t snapshot_points)
     : parts_(parts),
       snapshot_points_(snapshot_points),
       workers_("engram-worker", workers),
-      loaders_("engram-loader", std::clamp(workers + 1, 2, 8)),
-      saver_("engram-saver", 1) {}
+      loaders_("engram-loader", std::clamp(workers + 1, 2, 8), kBackgroundNiceness),
+      saver_("engram-saver", 1, kBackgroundNiceness) {}
 
 Scheduler::~Scheduler() {
   // The pools post to one another, so none may stop before all are quiet, or go before all stop.

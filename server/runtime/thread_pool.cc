@@ -1,12 +1,17 @@
 #include "server/runtime/thread_pool.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 namespace engram {
 
-ThreadPool::ThreadPool(const char* name, int threads) {
+ThreadPool::ThreadPool(const char* name, int threads, int niceness) {
   for (int i = 0; i < threads; ++i) {
-    threads_.emplace_back([this] { Work(); });
+    threads_.emplace_back([this, niceness] {
+      setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + niceness);
+      Work();
+    });
     pthread_setname_np(threads_.back().native_handle(), name);
   }
 }

@@ -13,8 +13,9 @@ namespace engram {
 
 class ThreadPool {
  public:
-  // `name`, of up to 15 characters, shows in top and perf.
-  ThreadPool(const char* name, int threads);
+  // `name`, of up to 15 characters, shows in top and perf. The threads run `niceness` below the
+  // caller's priority.
+  ThreadPool(const char* name, int threads, int niceness = 0);
 
   ~ThreadPool() { Join(); }
 
