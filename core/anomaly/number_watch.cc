@@ -17,10 +17,11 @@ constexpr double kLeastShareOfLevel = 0.001;   // nor are these, in a series tha
 constexpr double kNoiseDeviations = 3.4;
 constexpr double kBiasNoiseErrors = 0.45;
 constexpr double kDriftNoiseErrors = 0.75;
-constexpr double kShapeGain = 1.2;   // A mismatch is bounded, so its peaks stand out less.
-constexpr double kRecordGain = 1.6;  // A record needs to beat the last by about a fifth.
-constexpr double kClearSign = 2.2;   // A strength past the default threshold.
-constexpr double kConfirmation = 2;  // How far a pattern's strength may exceed the errors'.
+constexpr double kRecordDeviations = 5;  // Higher, because a record needs so small a margin.
+constexpr double kShapeGain = 1.2;       // A mismatch is bounded, so its peaks stand out less.
+constexpr double kRecordGain = 1.6;      // A record needs to beat the last by about a fifth.
+constexpr double kClearSign = 2.2;       // A strength past the default threshold.
+constexpr double kConfirmation = 2;      // How far a pattern's strength may exceed the errors'.
 constexpr double kFirstDayHeed = 0.6;
 constexpr double kLongestFirstDay = 500;  // Points.
 
@@ -65,7 +66,11 @@ Finding NumberWatch::Observe(const NumberEvidence& evidence, const Tick& tick) {
                          age_ * static_cast<double>(tick.interval) < 1.1 * kDay;
   Finding finding{.oddness = Oddness(evidence, deviations, rules), .value = evidence.value};
   ReadSigns(evidence, deviations, rules, first_day, finding);
-  Consider(Stuck(evidence.value, tick.learn), AlertReason::kStuck, deviations.baseline, finding);
+  if (const std::optional<double> stuck = Stuck(evidence.value, tick.learn)) {
+    Consider(*stuck, AlertReason::kStuck, deviations.baseline, finding);
+  } else {
+    finding.strength = 0;
+  }
   if (finding.strength > 2 * kClearSign) age_ = 0;
   finding.direction = DirectionOf(evidence.value - finding.expected, deviations.departure);
   return finding;
@@ -115,9 +120,11 @@ void NumberWatch::ReadSigns(const NumberEvidence& evidence, const Deviations& de
 
   const double drift = drift_.Measure(deviations.departure, above(least_drift));
   const double level = level_.Measure(deviations.level, above(least_drift));
-  const double record = range_.Record(deviations.level, above(least, kNoiseDeviations));
+  const double record = range_.Record(deviations.level, above(least, kRecordDeviations));
   if (rules.learn) range_.Learn(deviations.level, rules);
-  miss(heed * drift, deviations.baseline);
+  // The first day is a poor guide to the second, until the offset from it has been learned.
+  const bool new_baseline = evidence.seasonal && offset_.count() < kOffsetSpan;
+  miss((new_baseline ? 0 : heed) * drift, deviations.baseline);
   const double beyond = record > 1.1 ? std::min(kRecordGain * record, kClearSign) : 0;
   Consider(std::max(heed * std::abs(level), beyond), AlertReason::kOutOfRange, deviations.baseline,
            finding);
@@ -153,8 +160,8 @@ NumberWatch::Deviations NumberWatch::Deviate(const NumberEvidence& evidence, con
 }
 
 // A run of repeats must be both longer than past runs and unlikely by chance. Once it is far past
-// that, it is the new normal.
-double NumberWatch::Stuck(double value, bool learn) {
+// that, there is no answer: the field has settled, and nothing about it is news until it moves.
+std::optional<double> NumberWatch::Stuck(double value, bool learn) {
   const Gauge::Rules rules{.least_peak = 2.5};
   const bool repeat = value == previous_;
   stillness_.Add(repeat ? 1 : 0);
@@ -164,7 +171,8 @@ double NumberWatch::Stuck(double value, bool learn) {
   if (run_ < 2) return 0;
   const double by_length = runs_.Read(run_, rules);
   const double by_chance = -run_ * Log(std::max(stillness_.mean(), 0.02)) / 9;
-  return by_length < 8 ? std::min(by_length, by_chance) : 0;
+  if (by_length >= 8) return std::nullopt;
+  return std::min(by_length, by_chance);
 }
 
 // Unlike a gauge, this keeps its scale through a spell of incidents, so it ranks points well.

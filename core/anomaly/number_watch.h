@@ -40,6 +40,7 @@ class NumberWatch {
  private:
   static constexpr double kSudden = 3;  // Points that a signal is smoothed over.
   static constexpr double kLasting = 24;
+  static constexpr double kOffsetSpan = 100;
 
   // A smoothed signal, with the gauge that measures it.
   struct Sign {
@@ -75,7 +76,7 @@ class NumberWatch {
   void ReadSigns(const NumberEvidence& evidence, const Deviations& deviations,
                  const Gauge::Rules& rules, bool first_day, Finding& finding);
   Deviations Deviate(const NumberEvidence& evidence, const Tick& tick, double least);
-  double Stuck(double value, bool learn);
+  std::optional<double> Stuck(double value, bool learn);
   double Oddness(const NumberEvidence& evidence, const Deviations& deviations,
                  const Gauge::Rules& rules);
 
@@ -83,7 +84,7 @@ class NumberWatch {
   Gauge scaled_error_;
   Sign bias_{RunningMean(kLasting)};
   Sign level_{RunningMean(kLasting)};
-  Sign drift_{RunningMean(kLasting)};
+  Sign drift_{RunningMean(2 * kLasting)};
   Sign bursting_{RunningMean(10)};
   Gauge range_;
   Gauge shape_;
@@ -95,7 +96,7 @@ class NumberWatch {
   RunningMean long_error_{2000};
   RunningMean stillness_{200};  // The share of points that repeat the one before.
   RunningMean centre_{50};
-  RunningMean offset_{100};  // From the seasonal value.
+  RunningMean offset_{kOffsetSpan};  // From the seasonal value.
   double previous_ = 0;
   double age_ = 0;             // Points since the start, or since the last big incident.
   double greatest_least_ = 0;  // The largest that a least peak has been.

@@ -89,6 +89,16 @@ TEST(Alerts, AStuckSensorAlertsWithinAFewPointsAndThenSettles) {
   EXPECT_LT(feeder.result.anomaly_score, 0.05);
 }
 
+TEST(Alerts, ASensorThatSticksInADailyCycleIsOneAlert) {
+  Feeder feeder = Trained();
+  EXPECT_THAT(feeder.Run(7 * kDay, Constant(Daily(feeder.now))).alerts, SizeIs(1));
+}
+
+TEST(Alerts, PlainNoiseStaysQuietForMonths) {
+  Feeder feeder;
+  EXPECT_THAT(feeder.Run(70 * kDay, Constant(0), 1).alerts, IsEmpty());
+}
+
 TEST(Alerts, AfterAConstantHistoryOnlyARealChangeAlerts) {
   for (const double level : {1e-6, 100.0, 1e12}) {
     Feeder feeder;
