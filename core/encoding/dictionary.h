@@ -27,7 +27,6 @@ class Dictionary {
 
   int size() const { return static_cast<int>(entries_.size()); }
   const std::string& name(int id) const { return entries_[id].name; }
-  uint64_t hash(int id) const { return hashes_[id]; }
 
   void Persist(Archive& archive);
 

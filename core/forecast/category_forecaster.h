@@ -20,8 +20,6 @@
 namespace engram {
 
 inline constexpr int kRankedCategories = 5;
-inline constexpr int kCategoryViews =
-    2;  // Of the episode memory: a long context, then a short one.
 
 class CategoryForecaster {
  public:
@@ -56,6 +54,7 @@ class CategoryForecaster {
   void Persist(Archive& archive);
 
  private:
+  // The first two are also the numbers of their views of the episode memory.
   enum Witness { kLongEpisodes, kShortEpisodes, kCells, kLastTime, kLately, kWitnesses };
   static constexpr int16_t kNobody = -1;
 
